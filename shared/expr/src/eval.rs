@@ -1,0 +1,193 @@
+//! Walks the tree. Values are borrowed where possible, so reading one field of a large variable copies nothing.
+
+use std::borrow::Cow;
+
+use serde_json::{Map, Value};
+
+use crate::ast::{Binary, Node, Segment, VariableCall};
+use crate::coerce::{to_bool, to_text};
+use crate::environment::{Environment, Reach};
+use crate::error::{Error, excerpt};
+use crate::limits::{Budget, VALUE_OVERHEAD, check_name, check_size};
+use crate::operators;
+
+type Outcome<'a> = Result<Cow<'a, Value>, Error>;
+
+/// An expression that writes variables cannot also hold on to them, so it reads copies.
+pub(crate) enum Access<'a> {
+    Shared(&'a dyn Environment),
+    Exclusive(&'a mut dyn Environment),
+}
+
+pub(crate) struct Evaluator<'a> {
+    pub(crate) access: Access<'a>,
+    pub(crate) budget: &'a mut Budget,
+}
+
+impl<'a> Evaluator<'a> {
+    /// A value that outlives the evaluation, checked against the limits.
+    pub(crate) fn owned(&mut self, node: &'a Node) -> Result<Value, Error> {
+        let value = self.value(node)?;
+        self.budget.produce(&value)?;
+        Ok(value.into_owned())
+    }
+
+    /// A value that is about to be gone through.
+    fn operand(&mut self, node: &'a Node) -> Outcome<'a> {
+        let value = self.value(node)?;
+        self.budget.read(&value)?;
+        Ok(value)
+    }
+
+    fn value(&mut self, node: &'a Node) -> Outcome<'a> {
+        self.budget.spend(VALUE_OVERHEAD)?;
+        match node {
+            Node::Constant(value) => Ok(Cow::Borrowed(value)),
+            Node::Variable(name) => self.variable(name, Reach::Nearest)?.ok_or_else(|| unknown_variable(name)),
+            Node::Fact(fact) => Ok(Cow::Owned(self.environment().fact(*fact).into())),
+            Node::Text(parts) => self.text(parts).map(Cow::Owned),
+            Node::List(items) => self.list(items).map(Cow::Owned),
+            Node::Map(members) => self.map(members).map(Cow::Owned),
+            Node::Unary(operator, operand) => {
+                let operand = self.value(operand)?;
+                self.budget.spend(scalar_length(&operand))?;
+                operators::unary(*operator, &operand).map(Cow::Owned)
+            }
+            Node::Chain(first, rest) => self.chain(first, rest),
+            Node::Choice(arms, otherwise) => self.choice(arms, otherwise),
+            Node::Path(base, segments) => self.path(base, segments),
+            Node::Execution(call, reach, name) => self.execution(call, *reach, name),
+        }
+    }
+
+    fn environment(&self) -> &dyn Environment {
+        match &self.access {
+            Access::Shared(environment) => *environment,
+            Access::Exclusive(environment) => *environment,
+        }
+    }
+
+    fn variable(&mut self, name: &str, reach: Reach) -> Result<Option<Cow<'a, Value>>, Error> {
+        match &self.access {
+            Access::Shared(environment) => Ok(environment.variable(name, reach).map(Cow::Borrowed)),
+            Access::Exclusive(environment) => {
+                let Some(value) = environment.variable(name, reach) else { return Ok(None) };
+                self.budget.read(value)?;
+                Ok(Some(Cow::Owned(value.clone())))
+            }
+        }
+    }
+
+    fn text(&mut self, parts: &'a [Node]) -> Result<Value, Error> {
+        let mut text = String::new();
+        for part in parts {
+            text += &to_text(&*self.operand(part)?);
+            check_size(text.len())?;
+        }
+        Ok(text.into())
+    }
+
+    fn list(&mut self, items: &'a [Node]) -> Result<Value, Error> {
+        items.iter().map(|item| self.owned(item)).collect()
+    }
+
+    fn map(&mut self, members: &'a [(Node, Node)]) -> Result<Value, Error> {
+        let mut map = Map::new();
+        for (key, value) in members {
+            map.insert(self.name(key)?, self.owned(value)?);
+        }
+        Ok(map.into())
+    }
+
+    fn name(&mut self, node: &'a Node) -> Result<String, Error> {
+        let name = to_text(&*self.operand(node)?).into_owned();
+        check_name(&name)?;
+        Ok(name)
+    }
+
+    fn chain(&mut self, first: &'a Node, rest: &'a [(Binary, Node)]) -> Outcome<'a> {
+        let mut left = self.value(first)?;
+        for (operator, right) in rest {
+            left = Cow::Owned(match operator {
+                Binary::Or if to_bool(&left)? => true.into(),
+                Binary::And if !to_bool(&left)? => false.into(),
+                _ => {
+                    let right = self.value(right)?;
+                    // A test for null looks at neither side, however large.
+                    if !left.is_null() && !right.is_null() || matches!(operator, Binary::Arithmetic(_)) {
+                        self.budget.read(&left)?;
+                        self.budget.read(&right)?;
+                    }
+                    operators::binary(*operator, &left, &right)?
+                }
+            });
+        }
+        Ok(left)
+    }
+
+    fn choice(&mut self, arms: &'a [(Node, Node)], otherwise: &'a Node) -> Outcome<'a> {
+        for (condition, result) in arms {
+            if to_bool(&*self.value(condition)?)? {
+                return self.value(result);
+            }
+        }
+        self.value(otherwise)
+    }
+
+    fn path(&mut self, base: &'a Node, segments: &'a [Segment]) -> Outcome<'a> {
+        let mut current = self.value(base)?;
+        for segment in segments {
+            // In JUEL whatever follows a null is null, calls included.
+            if current.is_null() {
+                break;
+            }
+            current = self.follow(current, segment)?;
+        }
+        Ok(current)
+    }
+
+    fn follow(&mut self, base: Cow<'a, Value>, segment: &'a Segment) -> Outcome<'a> {
+        let result = match (segment, base) {
+            (Segment::Member(key), Cow::Borrowed(base)) => {
+                return operators::member(base, &*self.operand(key)?).map(Cow::Borrowed);
+            }
+            (Segment::Member(key), Cow::Owned(base)) => operators::member(&base, &*self.operand(key)?)?.clone(),
+            (Segment::Call(method, arguments), receiver) => {
+                if method.reads_receiver() {
+                    self.budget.read(&receiver)?;
+                }
+                let arguments = arguments.iter().map(|it| self.operand(it)).collect::<Result<Vec<_>, _>>()?;
+                method.call(&receiver, &arguments)?
+            }
+        };
+        self.budget.produce(&result)?;
+        Ok(Cow::Owned(result))
+    }
+
+    fn execution(&mut self, call: &'a VariableCall, reach: Reach, name: &'a Node) -> Outcome<'a> {
+        let name = self.name(name)?;
+        let written = match call {
+            VariableCall::Get => return Ok(self.variable(&name, reach)?.unwrap_or_default()),
+            VariableCall::Has => return Ok(Cow::Owned(self.environment().variable(&name, reach).is_some().into())),
+            VariableCall::Set(value) => Some(self.owned(value)?),
+            VariableCall::Remove => None,
+        };
+        // The parser marks every expression that gets here as one that writes.
+        if let Access::Exclusive(environment) = &mut self.access {
+            match written {
+                Some(value) => environment.set_variable(&name, value, reach),
+                None => environment.remove_variable(&name, reach),
+            }
+        }
+        Ok(Cow::default())
+    }
+}
+
+/// What a unary operator may have to parse: it never looks inside a list or an object.
+fn scalar_length(value: &Value) -> usize {
+    if value.is_string() || value.is_number() { to_text(value).len() } else { 0 }
+}
+
+fn unknown_variable(name: &str) -> Error {
+    Error::new("unknown_variable", format!("a variável '{}' não existe", excerpt(name)))
+}
