@@ -1,0 +1,117 @@
+//! The service task that queues a bot's run and waits for it.
+
+use esteira_expr::{Expression, excerpt};
+use serde_json::Value;
+
+use super::{Kind, error, service_task};
+use crate::bpmn::evaluate::{identifier, priority};
+use crate::bpmn::model::{Node, mismatch};
+use crate::bpmn::read::{Element, Reader};
+use crate::bpmn::run::{Path, Run};
+use crate::bpmn::step::no_such_wait;
+use crate::bpmn::tokens::TokenKind;
+use crate::{BotRequest, Effect, Failure, TokenId, Variables};
+
+const BOT_FAILED: &str = "BOT_FAILED";
+
+#[derive(Debug)]
+pub(in crate::bpmn) struct BotTask {
+    bot: Expression,
+    task: Option<Expression>,
+    priority: Option<Expression>,
+    params: Vec<(String, Source)>,
+    result_variable: Option<String>,
+}
+
+#[derive(Debug)]
+enum Source {
+    Variable(String),
+    Expression(Expression),
+}
+
+pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<Kind> {
+    let (mut bot, mut task, mut run_priority) = (None, None, None);
+    let mut result_variable = service_task::read_result_variable(reader, element);
+    for field in reader.extensions(element, "field") {
+        let Some(text) = field_text(field) else { continue };
+        match field.attribute("name").unwrap_or_default() {
+            "bot" => bot = Some(reader.checked(field, &text, identifier)),
+            "task" => task = reader.checked(field, &text, identifier),
+            "priority" => run_priority = reader.checked(field, &text, priority),
+            "resultVariable" => result_variable = reader.variable_name(field, &text),
+            other => {
+                let cause =
+                    format!("o campo '{}' não existe; use bot, task, priority ou resultVariable", excerpt(other));
+                reader.error::<()>(field, "unknown_field", cause);
+            }
+        }
+    }
+    let params = reader.extensions(element, "in").into_iter().filter_map(|it| read_param(reader, it)).collect();
+    let bot =
+        bot.unwrap_or_else(|| reader.error(element, "missing_attribute", "falta o campo 'bot', com a chave do bot"))?;
+    Some(Kind::BotTask(Box::new(BotTask { bot, task, priority: run_priority, params, result_variable })))
+}
+
+fn field_text(field: Element) -> Option<String> {
+    let inline = field.attribute("stringValue").or(field.attribute("expression")).map(str::to_owned);
+    inline.or_else(|| field.extension_text("string")).or_else(|| field.extension_text("expression"))
+}
+
+fn read_param<'x>(reader: &mut Reader<'x>, mapping: Element<'x>) -> Option<(String, Source)> {
+    let variable = mapping.attribute("source");
+    let source = match (mapping.attribute("sourceExpression"), variable) {
+        (Some(text), _) => Source::Expression(reader.expression(mapping, text)?),
+        (None, Some(name)) => Source::Variable(reader.variable_name(mapping, name)?),
+        (None, None) => {
+            return reader.error(mapping, "missing_attribute", "flowable:in precisa de source ou de sourceExpression");
+        }
+    };
+    let Some(target) = mapping.attribute("target").or(variable) else {
+        return reader.error(mapping, "missing_attribute", "flowable:in precisa de target");
+    };
+    Some((reader.variable_name(mapping, target)?, source))
+}
+
+impl BotTask {
+    pub(super) fn enter<'a>(&self, run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Failure> {
+        let bot = run.parsed(&mut path, Some(&self.bot), identifier)?;
+        let bot = bot.ok_or_else(|| Failure::at(&path.node.id, "invalid_value", "o campo 'bot' ficou vazio"))?;
+        let task = run.parsed(&mut path, self.task.as_ref(), identifier)?;
+        let priority = run.parsed(&mut path, self.priority.as_ref(), priority)?.unwrap_or_default();
+        let mut params = Variables::new();
+        for (target, source) in &self.params {
+            run.spend(path.node, target.len())?;
+            let value = match source {
+                Source::Variable(name) => run.copy_variable(&mut path, name)?,
+                Source::Expression(expression) => run.evaluate(&mut path, expression)?,
+            };
+            params.insert(target.clone(), value);
+        }
+        let wait = run.open(path, TokenKind::Bot)?;
+        run.effects.push(Effect::QueueRun { wait, request: BotRequest { bot, task, params, priority } });
+        Ok(())
+    }
+}
+
+pub(in crate::bpmn) fn succeed(run: &mut Run, wait: TokenId, result: Value) -> Result<(), Failure> {
+    store_result(run, wait, result)?;
+    run.complete(wait)
+}
+
+pub(in crate::bpmn) fn fail(run: &mut Run, wait: TokenId, result: Value, message: &str) -> Result<(), Failure> {
+    let node = store_result(run, wait, result)?;
+    error::throw(run, node, wait, BOT_FAILED, Some(message))?;
+    // The catch interrupted this step like any other, but its run has already ended.
+    run.effects.retain(|effect| *effect != Effect::CancelRun { wait });
+    Ok(())
+}
+
+fn store_result<'a>(run: &mut Run<'a>, wait: TokenId, result: Value) -> Result<&'a Node, Failure> {
+    let token = run.state.tokens.get(wait).filter(|token| token.kind == TokenKind::Bot).ok_or_else(no_such_wait)?;
+    let node = run.model.node(&token.element)?;
+    let Kind::BotTask(task) = &node.kind else { return Err(mismatch(&node.id)) };
+    if let Some(name) = &task.result_variable {
+        run.receive(wait, Variables::from_iter([(name.clone(), result)]))?;
+    }
+    Ok(node)
+}

@@ -1,0 +1,151 @@
+//! The user task: who it is for, and what they see.
+
+use esteira_expr::{Expression, to_text};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use serde_json::Value;
+
+use super::Kind;
+use crate::bpmn::evaluate::{identifier, priority};
+use crate::bpmn::read::{Element, Reader};
+use crate::bpmn::run::{Path, Run};
+use crate::bpmn::tokens::TokenKind;
+use crate::xml::non_blank;
+use crate::{Failure, MAX_NAME, UserTask, schedule};
+
+const MAX_DESCRIPTION: usize = 4_000;
+/// Of users, and again of groups.
+const MAX_CANDIDATES: usize = 100;
+/// Flowable's.
+const DEFAULT_PRIORITY: i32 = 50;
+
+#[derive(Debug, Default)]
+pub(in crate::bpmn) struct UserTaskModel {
+    name: Option<Expression>,
+    description: Option<Expression>,
+    assignee: Option<Expression>,
+    users: Vec<Expression>,
+    groups: Vec<Expression>,
+    form_key: Option<Expression>,
+    priority: Option<Expression>,
+    due: Option<Expression>,
+}
+
+pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<Kind> {
+    let due = |text: &str| schedule::moment(text, Timestamp::UNIX_EPOCH, &TimeZone::UTC);
+    let mut task = UserTaskModel {
+        name: element.attribute("name").and_then(|text| reader.expression(element, text)),
+        description: element.documentation().and_then(|text| reader.expression(element, &text)),
+        assignee: reader.setting(element, "assignee").and_then(|text| reader.checked(element, text, identifier)),
+        form_key: reader.setting(element, "formKey").and_then(|text| reader.checked(element, text, identifier)),
+        priority: reader.setting(element, "priority").and_then(|text| reader.checked(element, text, priority)),
+        due: reader.setting(element, "dueDate").and_then(|text| reader.checked(element, text, due)),
+        ..UserTaskModel::default()
+    };
+    for (name, list) in [("candidateUsers", &mut task.users), ("candidateGroups", &mut task.groups)] {
+        let entries = entries(reader.setting(element, name).unwrap_or_default());
+        list.extend(entries.filter_map(|entry| reader.expression(element, entry)));
+    }
+    for role in element.children().filter(|child| matches!(child.tag(), "humanPerformer" | "potentialOwner")) {
+        task.read_role(reader, role);
+    }
+    Some(Kind::UserTask(task.into()))
+}
+
+/// Splits at the commas that are outside every `${...}`.
+fn entries(list: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0_usize;
+    let is_separator = move |c| {
+        match c {
+            '{' => depth += 1,
+            '}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        c == ',' && depth == 0
+    };
+    list.split(is_separator).filter_map(non_blank)
+}
+
+impl UserTaskModel {
+    /// The standard's way to assign: `user(ana), group(fiscal)`, where a bare potential owner is a group.
+    fn read_role<'x>(&mut self, reader: &mut Reader<'x>, role: Element<'x>) {
+        let formal = role.child("resourceAssignmentExpression").and_then(|it| it.children().find_map(Element::text));
+        let named = || {
+            let resource = reader.root(&role.child("resourceRef")?.text()?, "resource")?;
+            resource.attribute("name").map(str::to_owned)
+        };
+        let Some(text) = formal.or_else(named) else {
+            return reader.warn(role, "ignored_setting", format!("{} não nomeia ninguém e foi ignorado", role.tag()));
+        };
+        let unwrap = |entry, prefix| str::strip_prefix(entry, prefix)?.strip_suffix(')').map(str::trim);
+        if role.tag() == "humanPerformer" {
+            self.assignee = reader.checked(role, unwrap(&text, "user(").unwrap_or(&text), identifier);
+            return;
+        }
+        for entry in entries(&text) {
+            match unwrap(entry, "user(") {
+                Some(user) => self.users.extend(reader.expression(role, user)),
+                None => self.groups.extend(reader.expression(role, unwrap(entry, "group(").unwrap_or(entry))),
+            }
+        }
+    }
+
+    pub(super) fn enter<'a>(&self, run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Failure> {
+        let (now, zone) = (run.context.now, run.context.zone);
+        let at = &mut path;
+        let task = UserTask {
+            activity_id: at.node.id.clone(),
+            name: label(run, at, self.name.as_ref(), MAX_NAME)?,
+            description: label(run, at, self.description.as_ref(), MAX_DESCRIPTION)?,
+            assignee: run.parsed(at, self.assignee.as_ref(), identifier)?,
+            candidate_users: candidates(run, at, &self.users)?,
+            candidate_groups: candidates(run, at, &self.groups)?,
+            form_key: run.parsed(at, self.form_key.as_ref(), identifier)?,
+            priority: run.parsed(at, self.priority.as_ref(), priority)?.unwrap_or(DEFAULT_PRIORITY),
+            due: run.parsed(at, self.due.as_ref(), |text| schedule::moment(text, now, zone))?,
+            created: now,
+        };
+        run.open(path, TokenKind::Task(task.into())).map(drop)
+    }
+}
+
+/// Text that is only read by people. As in Flowable, if it cannot be evaluated it is shown as written.
+fn label<'a>(
+    run: &mut Run<'a>,
+    path: &mut Path<'a>,
+    source: Option<&Expression>,
+    limit: usize,
+) -> Result<Option<String>, Failure> {
+    let cut = |text: &str| text.chars().take(limit).collect::<String>();
+    match run.text(path, source) {
+        Ok(text) => Ok(text.as_deref().map(cut)),
+        Err(_) => {
+            let text = source.map(|expression| cut(expression.source()));
+            run.spend(path.node, limit).map(|()| text)
+        }
+    }
+}
+
+/// Each expression gives a list, or a text with commas.
+fn candidates<'a>(run: &mut Run<'a>, path: &mut Path<'a>, sources: &[Expression]) -> Result<Vec<String>, Failure> {
+    let node = path.node;
+    let invalid = |cause| Failure::at(&node.id, "invalid_value", cause);
+    let mut names: Vec<String> = Vec::new();
+    for source in sources {
+        let items = match run.evaluate(path, source)? {
+            Value::Array(items) => items,
+            single => vec![single],
+        };
+        for item in &items {
+            for name in to_text(item).split(',').filter_map(non_blank) {
+                if !names.iter().any(|known| known == name) {
+                    names.push(identifier(name).map_err(invalid)?);
+                }
+                if names.len() > MAX_CANDIDATES {
+                    return Err(invalid(format!("a tarefa tem mais de {MAX_CANDIDATES} candidatos")));
+                }
+            }
+        }
+    }
+    Ok(names)
+}

@@ -1,0 +1,159 @@
+//! What every element's reader uses: findings, expressions, and a record of which extensions were understood.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt::Display;
+
+use esteira_expr::{Expression, check_name, excerpt, to_text};
+use roxmltree::NodeId;
+
+use super::element::{Element, is_flowable, is_true};
+use super::refusals;
+use crate::bpmn::evaluate::identifier;
+use crate::xml::non_blank;
+use crate::{Finding, Severity};
+
+/// Of each severity. More would help nobody, and the answer has to stay small.
+const MAX_FINDINGS: usize = 200;
+
+pub(in crate::bpmn) struct Reader<'x> {
+    /// The children of `definitions`, by id.
+    roots: HashMap<&'x str, Element<'x>>,
+    errors: Vec<Finding>,
+    warnings: Vec<Finding>,
+    /// The ids taken so far.
+    pub(super) ids: HashSet<&'x str>,
+    /// What a reader asked for. The rest is reported, so nothing is skipped by omission.
+    pub(super) used_settings: HashSet<(NodeId, &'x str)>,
+    pub(super) used_elements: HashSet<NodeId>,
+    /// Other vendors' namespaces that already have their one warning.
+    pub(super) vendors: HashSet<&'x str>,
+}
+
+impl<'x> Reader<'x> {
+    pub(super) fn new(definitions: Element<'x>) -> Self {
+        Self {
+            roots: definitions.children().filter_map(|child| Some((child.attribute("id")?, child))).collect(),
+            errors: Vec::new(),
+            warnings: Vec::new(),
+            ids: HashSet::new(),
+            used_settings: HashSet::new(),
+            used_elements: HashSet::new(),
+            vendors: HashSet::new(),
+        }
+    }
+
+    /// Errors first.
+    pub(super) fn finish(mut self) -> Vec<Finding> {
+        self.errors.append(&mut self.warnings);
+        self.errors
+    }
+
+    /// Always `None`, for the caller to return.
+    pub(in crate::bpmn) fn error<T>(&mut self, at: Element, code: &'static str, cause: impl Display) -> Option<T> {
+        report(&mut self.errors, Severity::Error, at, code, &cause);
+        None
+    }
+
+    pub(in crate::bpmn) fn warn(&mut self, at: Element, code: &'static str, cause: impl Display) {
+        report(&mut self.warnings, Severity::Warning, at, code, &cause);
+    }
+
+    pub(in crate::bpmn) fn unsupported<T>(&mut self, element: Element) -> Option<T> {
+        let place = element.parent().map(Element::tag).filter(|tag| tag.ends_with("Event"));
+        let what = place.map_or(element.tag().to_owned(), |event| format!("{} em {event}", element.tag()));
+        self.error(element, "unsupported_construct", refusals::explain(&what, element.tag()))
+    }
+
+    pub(in crate::bpmn) fn valid<T>(&mut self, at: Element, result: Result<T, String>) -> Option<T> {
+        result.map_or_else(|cause| self.error(at, "invalid_value", cause), Some)
+    }
+
+    pub(in crate::bpmn) fn root(&self, id: &str, tag: &str) -> Option<Element<'x>> {
+        let root = self.roots.get(id).or_else(|| self.roots.get(id.split_once(':')?.1));
+        root.copied().filter(|root| root.tag() == tag)
+    }
+
+    /// A `flowable:` or `activiti:` attribute.
+    pub(in crate::bpmn) fn setting(&mut self, element: Element<'x>, name: &'static str) -> Option<&'x str> {
+        let mut matching = element.node().attributes().filter(|it| is_flowable(it.namespace()) && it.name() == name);
+        let value = matching.find_map(|attribute| non_blank(attribute.value()))?;
+        self.used_settings.insert((element.node().id(), name));
+        Some(value)
+    }
+
+    pub(in crate::bpmn) fn flag(&mut self, element: Element<'x>, name: &'static str) -> bool {
+        self.setting(element, name).is_some_and(is_true)
+    }
+
+    /// The `flowable:` or `activiti:` extension elements of this name.
+    pub(in crate::bpmn) fn extensions(&mut self, element: Element<'x>, tag: &str) -> Vec<Element<'x>> {
+        let lists = element.children().filter(|child| child.tag() == "extensionElements");
+        let found: Vec<_> = lists.flat_map(|list| list.flowable_children(tag)).collect();
+        self.used_elements.extend(found.iter().map(|extension| extension.node().id()));
+        found
+    }
+
+    pub(in crate::bpmn) fn event_definition(&mut self, event: Element<'x>) -> Option<Element<'x>> {
+        let is_definition = |it: &Element| it.tag().ends_with("EventDefinition") || it.tag() == "eventDefinitionRef";
+        let mut definitions = event.children().filter(is_definition);
+        let first = definitions.next()?;
+        if definitions.next().is_some() {
+            let cause = "um evento com várias definições não é suportado; use um evento para cada uma";
+            self.error::<()>(event, "unsupported_construct", cause);
+        }
+        self.used_elements.insert(first.node().id());
+        Some(first)
+    }
+
+    pub(in crate::bpmn) fn required_event_definition(&mut self, event: Element<'x>) -> Option<Element<'x>> {
+        let cause = "o evento não espera por nada que seja suportado; defina um temporizador ou, na borda, um erro";
+        self.event_definition(event).or_else(|| self.error(event, "missing_event_definition", cause))
+    }
+
+    pub(in crate::bpmn) fn expression(&mut self, at: Element, source: &str) -> Option<Expression> {
+        match Expression::parse(source) {
+            Ok(expression) => Some(expression),
+            Err(error) => self.error(at, error.code, format!("{error} (expressão {})", excerpt(source))),
+        }
+    }
+
+    /// An expression whose text `parse` will have to accept. A constant one is tried now rather than at run time.
+    pub(in crate::bpmn) fn checked<T>(
+        &mut self,
+        at: Element,
+        source: &str,
+        parse: impl FnOnce(&str) -> Result<T, String>,
+    ) -> Option<Expression> {
+        let expression = self.expression(at, source)?;
+        if let Some(text) = expression.constant().map(to_text).as_deref().and_then(non_blank) {
+            self.valid(at, parse(text))?;
+        }
+        Some(expression)
+    }
+
+    pub(in crate::bpmn) fn variable_name(&mut self, at: Element, name: &str) -> Option<String> {
+        if name.contains("${") || name.contains("#{") {
+            return self.error(
+                at,
+                "invalid_value",
+                format!("'{}' deve ser um nome, e não uma expressão", excerpt(name)),
+            );
+        }
+        self.valid(at, check_name(name).map_err(|error| error.message).and_then(|()| identifier(name)))
+    }
+}
+
+/// Names the shape that the modeller sees, not the part of it that is at fault.
+fn report(findings: &mut Vec<Finding>, severity: Severity, at: Element, code: &'static str, cause: &dyn Display) {
+    if findings.len() == MAX_FINDINGS {
+        return;
+    }
+    let is_shape = |it: &Element| it.tag() == "process" || it.parent().is_some_and(|it| refusals::is_scope(it.tag()));
+    let shapes = at.node().ancestors().filter_map(Element::new).filter(is_shape);
+    let element_id = shapes.filter_map(|shape| shape.attribute("id")).map(|id| excerpt(id).into_owned()).next();
+    let message = match &element_id {
+        Some(id) => format!("Elemento '{id}': {cause}."),
+        None => format!("Elemento sem id: {cause}."),
+    };
+    findings.push(Finding { severity, code, element_id, message });
+}

@@ -1,0 +1,183 @@
+//! One step in progress: the queue of moves, and the opening and closing of tokens.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use esteira_expr::Budget;
+
+use super::elements::{self, boundary_event};
+use super::flow::{self, Flow};
+use super::model::{Model, Node};
+use super::state::State;
+use super::step::Step;
+use super::tokens::{ROOT, Token, TokenKind};
+use crate::history::{Ending, Recorder};
+use crate::{Context, Effect, Failure, Status, TokenId, Variables};
+
+/// Elements that one step may enter.
+const MAX_ENTRIES: u32 = 100_000;
+/// Tokens that one instance may have at rest.
+const MAX_TOKENS: usize = 50_000;
+
+/// A token on the move: Flowable's "execution".
+pub(super) struct Path<'a> {
+    pub(super) node: &'a Node,
+    pub(super) scope: TokenId,
+    pub(super) locals: Variables,
+}
+
+impl<'a> Path<'a> {
+    pub(super) fn new(node: &'a Node, scope: TokenId) -> Self {
+        Self { node, scope, locals: Variables::new() }
+    }
+}
+
+/// Entering and leaving are separate moves of a first-in, first-out queue. As in Flowable, parallel branches
+/// advance in turns, and all of them run their task before any tests the conditions that follow it.
+enum Move<'a> {
+    Enter(Option<&'a Flow>),
+    Leave,
+}
+
+pub(super) struct Run<'a> {
+    pub(super) model: &'a Model,
+    pub(super) context: &'a Context<'a>,
+    pub(super) state: State,
+    pub(super) history: Recorder,
+    pub(super) effects: Vec<Effect>,
+    pub(super) budget: Budget,
+    queue: VecDeque<(Path<'a>, Move<'a>)>,
+    /// How many moves each scope has in the queue.
+    moving: BTreeMap<TokenId, u32>,
+    entries: u32,
+    /// Tokens with a higher id were opened by this step.
+    last_inherited: TokenId,
+}
+
+impl<'a> Run<'a> {
+    pub(super) fn new(model: &'a Model, state: State, context: &'a Context<'a>) -> Self {
+        Self {
+            model,
+            context,
+            last_inherited: state.last_token,
+            state,
+            history: Recorder::new(),
+            effects: Vec::new(),
+            budget: Budget::default(),
+            queue: VecDeque::new(),
+            moving: BTreeMap::new(),
+            entries: 0,
+        }
+    }
+
+    /// Counted when queued, so that a wide fork in a loop cannot fill the memory first.
+    pub(super) fn enter(&mut self, path: Path<'a>, via: Option<&'a Flow>) -> Result<(), Failure> {
+        self.entries += 1;
+        if self.entries > MAX_ENTRIES {
+            let cause = format!("o processo passou por {MAX_ENTRIES} elementos sem esperar; há um laço sem fim?");
+            return Err(Failure::at(&path.node.id, "budget_exceeded", cause));
+        }
+        self.push(path, Move::Enter(via));
+        Ok(())
+    }
+
+    /// Completes an element that did not have to wait.
+    pub(super) fn pass(&mut self, path: Path<'a>) {
+        self.history.pass(&path.node.id);
+        self.push(path, Move::Leave);
+    }
+
+    fn push(&mut self, path: Path<'a>, next: Move<'a>) {
+        *self.moving.entry(path.scope).or_default() += 1;
+        self.queue.push_back((path, next));
+    }
+
+    /// Moves every token until it rests or ends.
+    pub(super) fn finish(mut self) -> Result<Step, Failure> {
+        while let Some((path, next)) = self.queue.pop_front() {
+            let scope = path.scope;
+            // The moves of a scope that was interrupted are dropped here.
+            if !self.is_open(scope) {
+                continue;
+            }
+            match next {
+                Move::Enter(via) => elements::enter(&mut self, path, via)?,
+                Move::Leave => flow::leave(&mut self, path)?,
+            }
+            let moving = self.moving.entry(scope).or_insert(1);
+            *moving -= 1;
+            if *moving == 0 && !self.state.tokens.has_work(scope) {
+                self.complete(scope)?;
+            }
+        }
+        let Self { state, history, mut effects, .. } = self;
+        effects.retain(|effect| !matches!(effect, Effect::QueueRun { wait, .. } if state.tokens.get(*wait).is_none()));
+        Ok(Step { state, history: history.finish(), effects })
+    }
+
+    fn is_open(&self, scope: TokenId) -> bool {
+        if scope == ROOT { self.state.status == Status::Running } else { self.state.tokens.get(scope).is_some() }
+    }
+
+    /// Charges the budget for work that a model can make arbitrarily large.
+    pub(super) fn spend(&mut self, node: &Node, amount: usize) -> Result<(), Failure> {
+        self.budget.spend(amount).map_err(|error| Failure::at(&node.id, error.code, error))
+    }
+
+    /// Brings a path to rest at its element, and arms that element's boundary events.
+    pub(super) fn open(&mut self, path: Path<'a>, kind: TokenKind) -> Result<TokenId, Failure> {
+        let Path { node, scope, locals } = path;
+        let id = self.state.last_token.0.checked_add(1).filter(|_| self.state.tokens.len() < MAX_TOKENS).map(TokenId);
+        let id = id.ok_or_else(|| {
+            Failure::at(&node.id, "too_many_tokens", format!("a instância passou de {MAX_TOKENS} tarefas e esperas"))
+        })?;
+        self.spend(node, size_of::<Token>() * (1 + node.boundaries.len()))?;
+        self.state.last_token = id;
+        if kind.is_activity() {
+            self.history.open(&node.id, id, matches!(kind, TokenKind::Task(_)));
+        }
+        self.state.tokens.insert(id, Token { element: node.id.clone(), parent: scope, locals, kind });
+        boundary_event::arm(self, node, id)?;
+        Ok(id)
+    }
+
+    /// Ends an activity or a scope normally, whatever is still in it, and carries on from there.
+    pub(super) fn complete(&mut self, id: TokenId) -> Result<(), Failure> {
+        if id == ROOT {
+            self.end(Status::Completed);
+        } else if let Some(Token { element, parent, locals, .. }) = self.close(id, Ending::Completed) {
+            self.push(Path { node: self.model.node(&element)?, scope: parent, locals }, Move::Leave);
+        }
+        Ok(())
+    }
+
+    pub(super) fn end(&mut self, status: Status) {
+        self.cancel_below(ROOT);
+        self.state.status = status;
+        self.state.last_token = ROOT;
+    }
+
+    /// Removes a token and cancels everything below it.
+    pub(super) fn close(&mut self, id: TokenId, ending: Ending) -> Option<Token> {
+        self.cancel_below(id);
+        self.remove(id, ending)
+    }
+
+    fn cancel_below(&mut self, parent: TokenId) {
+        let mut doomed: Vec<_> = self.state.tokens.children(parent).collect();
+        while let Some(id) = doomed.pop() {
+            doomed.extend(self.state.tokens.children(id));
+            self.remove(id, Ending::Cancelled);
+        }
+    }
+
+    fn remove(&mut self, id: TokenId, ending: Ending) -> Option<Token> {
+        let token = self.state.tokens.remove(id)?;
+        if token.kind.is_activity() {
+            self.history.close(&token.element, id, ending);
+        }
+        if token.kind == TokenKind::Bot && ending == Ending::Cancelled && id <= self.last_inherited {
+            self.effects.push(Effect::CancelRun { wait: id });
+        }
+        Some(token)
+    }
+}

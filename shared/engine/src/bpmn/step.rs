@@ -1,0 +1,83 @@
+//! Applies one command to an instance.
+
+use super::elements::{bot_task, boundary_event};
+use super::model::Model;
+use super::run::{Path, Run};
+use super::state::State;
+use super::tokens::{ROOT, TokenKind};
+use crate::{Command, Context, Effect, Failure, HistoryEvent, Status, TokenId, Variables};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Step {
+    pub state: State,
+    pub history: Vec<HistoryEvent>,
+    pub effects: Vec<Effect>,
+}
+
+/// Runs the instance until every token waits or ends. The same inputs always give the same result.
+pub fn step(model: &Model, state: State, command: Command, context: &Context) -> Result<Step, Failure> {
+    let mut run = Run::new(model, state, context);
+    match command {
+        Command::Start { variables } => start(&mut run, variables)?,
+        Command::CompleteTask { task, variables } => complete_task(&mut run, task, variables)?,
+        Command::AssignTask { task, assignee } => assign_task(&mut run, task, assignee)?,
+        Command::Trigger { wait, variables } => trigger(&mut run, wait, variables)?,
+        Command::BotSucceeded { wait, result } => bot_task::succeed(&mut run, wait, result)?,
+        Command::BotFailed { wait, result, message } => bot_task::fail(&mut run, wait, result, &message)?,
+        Command::Cancel => cancel(&mut run)?,
+    }
+    run.finish()
+}
+
+fn start(run: &mut Run, variables: Variables) -> Result<(), Failure> {
+    if run.state.status != Status::Running || run.state.last_token != ROOT {
+        return Err(Failure::new("already_started", "A instância já foi iniciada."));
+    }
+    let start = run.model.nodes.get(run.model.start);
+    let start = start.ok_or_else(|| Failure::new("not_deployable", "O modelo tem erros e não pode ser executado."))?;
+    run.receive(ROOT, variables)?;
+    run.enter(Path::new(start, ROOT), None)
+}
+
+fn complete_task(run: &mut Run, task: TokenId, variables: Variables) -> Result<(), Failure> {
+    run.state.task(task).ok_or_else(no_such_task)?;
+    run.receive(task, variables)?;
+    run.complete(task)
+}
+
+fn assign_task(run: &mut Run, task: TokenId, assignee: Option<String>) -> Result<(), Failure> {
+    let Some(TokenKind::Task(task)) = run.state.tokens.get_mut(task).map(|token| &mut token.kind) else {
+        return Err(no_such_task());
+    };
+    task.assignee = assignee;
+    Ok(())
+}
+
+fn trigger(run: &mut Run, wait: TokenId, variables: Variables) -> Result<(), Failure> {
+    run.receive(wait, variables)?;
+    match run.state.tokens.get(wait).map(|token| &token.kind) {
+        Some(TokenKind::Timer(_)) => run.complete(wait),
+        Some(TokenKind::BoundaryTimer(_)) => boundary_event::fire_timer(run, wait),
+        Some(TokenKind::Bot) => {
+            run.effects.push(Effect::CancelRun { wait });
+            run.complete(wait)
+        }
+        Some(TokenKind::Scope | TokenKind::Task(_) | TokenKind::Join(_)) | None => Err(no_such_wait()),
+    }
+}
+
+fn cancel(run: &mut Run) -> Result<(), Failure> {
+    if run.state.status != Status::Running {
+        return Err(Failure::new("instance_ended", "A instância já terminou."));
+    }
+    run.end(Status::Cancelled);
+    Ok(())
+}
+
+fn no_such_task() -> Failure {
+    Failure::new("task_not_found", "A tarefa não existe ou já terminou.")
+}
+
+pub(super) fn no_such_wait() -> Failure {
+    Failure::new("wait_not_found", "A espera não existe ou já terminou.")
+}

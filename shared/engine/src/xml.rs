@@ -1,0 +1,71 @@
+//! Turns an uploaded file into an XML tree, within limits.
+
+use std::borrow::Cow;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use esteira_expr::excerpt;
+use roxmltree::{Document, Error, Node, ParsingOptions};
+
+use crate::Finding;
+
+const MAX_BYTES: usize = 4 << 20;
+const MAX_NODES: u32 = 250_000;
+const MAX_DEPTH: usize = 128;
+
+pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Finding> {
+    if bytes.len() > MAX_BYTES {
+        return Err(Finding::of_file("file_too_large", format!("O arquivo passa de {} MB.", MAX_BYTES >> 20)));
+    }
+    let expected = match bytes {
+        [b'<', 0, ..] => UTF_16LE,
+        [0, b'<', ..] => UTF_16BE,
+        // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+        _ => declared_encoding(bytes).map_or(UTF_8, Encoding::output_encoding),
+    };
+    // A byte order mark overrides what was expected.
+    match expected.decode(bytes) {
+        (text, _, false) => Ok(text),
+        (_, encoding, true) => Err(Finding::of_file(
+            "invalid_encoding",
+            format!("O arquivo não é texto {} válido; salve-o em UTF-8 ou declare a codificação.", encoding.name()),
+        )),
+    }
+}
+
+fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+    let declaration = bytes.trim_ascii_start().strip_prefix(b"<?xml")?.split(|byte| *byte == b'>').next()?;
+    let (_, rest) = str::from_utf8(declaration).ok()?.split_once("encoding")?;
+    Encoding::for_label(rest.split(['"', '\'']).nth(1)?.as_bytes())
+}
+
+pub(crate) fn parse(text: &str) -> Result<Document<'_>, Finding> {
+    let options = ParsingOptions { nodes_limit: MAX_NODES, ..ParsingOptions::default() };
+    let document = Document::parse_with_options(text.trim_start(), options).map_err(|error| match error {
+        Error::DtdDetected => Finding::of_file("dtd_refused", "O arquivo declara um DOCTYPE, o que não é permitido."),
+        Error::NodesLimitReached => {
+            Finding::of_file("too_many_nodes", format!("O arquivo tem mais de {MAX_NODES} nós XML."))
+        }
+        other => {
+            Finding::of_file("invalid_xml", format!("O arquivo não é XML válido ({}).", excerpt(&other.to_string())))
+        }
+    })?;
+    if document.descendants().any(|node| node.ancestors().nth(MAX_DEPTH + 1).is_some()) {
+        return Err(Finding::of_file("too_deep", format!("O arquivo tem mais de {MAX_DEPTH} níveis de aninhamento.")));
+    }
+    Ok(document)
+}
+
+/// An element's text, joined across CDATA and comments and trimmed. `None` if blank.
+pub(crate) fn text(element: Node) -> Option<String> {
+    let joined: String = element.children().filter(Node::is_text).filter_map(|child| child.text()).collect();
+    non_blank(&joined).map(str::to_owned)
+}
+
+/// An attribute with no namespace. Modelling tools write blank ones, which mean nothing.
+pub(crate) fn attribute<'a>(element: Node<'a, '_>, name: &str) -> Option<&'a str> {
+    non_blank(element.attributes().find(|it| it.namespace().is_none() && it.name() == name)?.value())
+}
+
+pub(crate) fn non_blank(text: &str) -> Option<&str> {
+    Some(text.trim()).filter(|text| !text.is_empty())
+}
