@@ -1,0 +1,19 @@
+//! What every other crate shares: ids, the clock, the error type, validation, and who may do what.
+
+mod caller;
+mod clock;
+mod error;
+mod id;
+mod key_part;
+pub mod random;
+pub mod rights;
+pub mod secret;
+pub mod valid;
+
+pub use caller::{Caller, Role, Seat, Tenant};
+pub use clock::{Clock, later};
+pub use error::{Error, ErrorKind, FieldError, Result};
+pub use id::{SessionId, TenantId, UserId};
+pub use key_part::KeyPart;
+pub use uuid::Uuid;
+pub use valid::Valid;

@@ -1,0 +1,12 @@
+//! The adapters for one machine: records in SQLite, blobs in a folder, and workers in this process.
+
+mod data_dir;
+mod durable;
+mod folder;
+mod scheduler;
+mod sqlite;
+
+pub use data_dir::DataDir;
+pub use folder::FolderBlobs;
+pub use scheduler::{LocalDispatcher, Scheduler};
+pub use sqlite::SqliteStore;

@@ -1,0 +1,21 @@
+//! What every route group shares: extractors, the two error formats, the outer layer and OpenAPI conventions.
+
+mod auth;
+mod body;
+mod edge;
+mod error;
+mod json_text;
+pub mod openapi;
+mod params;
+mod upload;
+
+pub use auth::{Auth, Authenticate, bearer};
+pub use axum::Json;
+pub use axum::extract::State;
+pub use body::{Body, KB, MB};
+pub use edge::finish;
+pub use error::{ApiError, ApiResult, Created, NoContent, created};
+pub use params::{Path, Query};
+pub use upload::{Upload, UploadForm};
+pub use utoipa_axum::router::OpenApiRouter;
+pub use utoipa_axum::routes;

@@ -1,0 +1,32 @@
+//! Storage, written once on DynamoDB's model.
+//!
+//! Adapters implement the three `ports`. Features use the rest: they declare a [`Record`] with the list rows and
+//! work rows that follow from it, read through a [`Db`], and change things in a [`Tx`] inside [`retry`].
+
+mod audit;
+mod db;
+mod derived;
+mod envelope;
+mod format;
+mod keys;
+mod list;
+mod outbox;
+mod page;
+pub mod ports;
+mod record;
+mod retry;
+mod scan;
+mod sequence;
+mod spill;
+mod tx;
+pub mod work;
+
+pub use audit::Audit;
+pub use db::{Db, Storage};
+pub use derived::Derived;
+pub use list::{Index, List, Order};
+pub use page::{Page, PageRequest};
+pub use record::{Record, Stored};
+pub use retry::{Backoff, retry};
+pub use sequence::Sequence;
+pub use tx::Tx;

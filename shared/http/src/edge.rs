@@ -1,0 +1,68 @@
+//! The layer around every route: request ids, tracing, error bodies and the headers that all answers carry.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::time::Instant;
+
+use axum::Router;
+use axum::extract::{Request, State};
+use axum::http::{HeaderName, HeaderValue, StatusCode, header};
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::{IntoResponse, Response};
+use esteira_core::{Clock, Error, Uuid, random};
+use futures_util::FutureExt;
+use tracing::Instrument;
+
+use crate::error::{render, status_of};
+use crate::{ApiError, Authenticate};
+
+const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
+
+pub(crate) struct Edge {
+    pub authenticator: Arc<dyn Authenticate>,
+    clock: Clock,
+}
+
+/// Make the routes of one or more groups ready to serve.
+pub fn finish(routes: Router, authenticator: Arc<dyn Authenticate>, clock: Clock) -> Router {
+    routes
+        .fallback(async || ApiError(Error::not_found("route_not_found", "Esta rota não existe.")))
+        .layer(from_fn_with_state(Arc::new(Edge { authenticator, clock }), around))
+}
+
+async fn around(State(edge): State<Arc<Edge>>, mut request: Request, next: Next) -> Response {
+    let (began, method, uri, id) = (Instant::now(), request.method().clone(), request.uri().clone(), id_of(&request));
+    let (path, request_id) = (uri.path(), id.to_str().unwrap_or_default());
+    request.extensions_mut().insert(edge.clone());
+    let answer = AssertUnwindSafe(next.run(request)).catch_unwind();
+    let mut response = answer
+        .instrument(tracing::debug_span!("request", request_id))
+        .await
+        .unwrap_or_else(|_| ApiError(Error::internal("the handler panicked")).into_response());
+    if let Some(error) = response.extensions_mut().remove::<Error>() {
+        let status = status_of(error.kind, path);
+        if status.is_server_error() {
+            tracing::error!(request_id, %method, path, status = status.as_u16(), %error, "request failed");
+        }
+        response = render(status, error, path, edge.clock.now());
+    } else if response.status() == StatusCode::METHOD_NOT_ALLOWED {
+        let error = Error::invalid("method_not_allowed", format!("Esta rota não aceita o método {method}."));
+        response = render(response.status(), error, path, edge.clock.now());
+    }
+    tracing::debug!(request_id, %method, path, status = response.status().as_u16(), elapsed = ?began.elapsed(), "answered");
+    let headers = response.headers_mut();
+    headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
+    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    headers.insert(REQUEST_ID, id);
+    response
+}
+
+/// The caller's own id, when it is safe to log, or a new one.
+fn id_of(request: &Request) -> HeaderValue {
+    let plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_.=".contains(byte);
+    match request.headers().get(REQUEST_ID) {
+        Some(id) if (1..=128).contains(&id.len()) && id.as_bytes().iter().all(plain) => id.clone(),
+        _ => HeaderValue::from_str(Uuid::from_u128(random::bits()).simple().encode_lower(&mut Uuid::encode_buffer()))
+            .unwrap_or(HeaderValue::from_static("unknown")),
+    }
+}

@@ -1,0 +1,58 @@
+//! What is the same for every operation in the OpenAPI document, so that no handler repeats it.
+
+use utoipa::openapi::path::{Operation, PathItem};
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
+use utoipa::openapi::{Content, Info, License, OpenApi, Ref, RefOr, ResponseBuilder};
+use utoipa_axum::router::OpenApiRouter;
+
+use crate::error::{AgentProblem, Problem, is_agent_path};
+
+const PERSON: &str = "accessToken";
+const BOT: &str = "botSecret";
+
+#[derive(utoipa::OpenApi)]
+#[openapi(components(schemas(Problem, AgentProblem)))]
+struct Shared;
+
+/// File a feature's operations under one heading.
+pub fn tagged<S: Clone + Send + Sync + 'static>(tag: &str, mut routes: OpenApiRouter<S>) -> OpenApiRouter<S> {
+    for operation in routes.get_openapi_mut().paths.paths.values_mut().flat_map(operations) {
+        operation.tags = Some(vec![tag.to_owned()]);
+    }
+    routes
+}
+
+/// Merge the groups' documents. An operation needs its prefix's credential unless it says `security(())`.
+pub fn document(groups: impl IntoIterator<Item = OpenApi>) -> OpenApi {
+    let mut document = groups.into_iter().fold(<Shared as utoipa::OpenApi>::openapi(), OpenApi::merge_from);
+    document.info = Info::new("Esteira", env!("CARGO_PKG_VERSION"));
+    document.info.description = Some("People, bots and AI agents working in one BPMN process.".to_owned());
+    document.info.license = Some(License::new(env!("CARGO_PKG_LICENSE")));
+    let components = document.components.get_or_insert_default();
+    for scheme in [PERSON, BOT] {
+        components.add_security_scheme(scheme, SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
+    }
+    for (path, item) in &mut document.paths.paths {
+        let (scheme, problem) = if is_agent_path(path) { (BOT, "AgentProblem") } else { (PERSON, "Problem") };
+        operations(item).for_each(|operation| complete(operation, scheme, problem));
+    }
+    document
+}
+
+fn complete(operation: &mut Operation, scheme: &str, problem: &str) {
+    operation.security.get_or_insert_with(|| vec![SecurityRequirement::new(scheme, [""; 0])]);
+    let responses = &mut operation.responses.responses;
+    for response in responses.values_mut() {
+        if let RefOr::T(response) = response
+            && response.description.is_empty()
+        {
+            response.description = "Success".to_owned();
+        }
+    }
+    let content = Content::new(Some(Ref::from_schema_name(problem)));
+    responses.insert("default".to_owned(), ResponseBuilder::new().description("Error").content("application/json", content).into());
+}
+
+fn operations(item: &mut PathItem) -> impl Iterator<Item = &mut Operation> {
+    [&mut item.get, &mut item.post, &mut item.put, &mut item.patch, &mut item.delete].into_iter().flatten()
+}

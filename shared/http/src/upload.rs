@@ -1,0 +1,51 @@
+use axum::extract::{FromRequest, Request};
+use axum::http::header;
+use bytes::Bytes;
+use esteira_core::{Error, Result};
+use utoipa::ToSchema;
+
+use crate::{ApiError, KB, body};
+
+/// Room for the boundaries, headers and small fields around the file.
+const FRAMING: usize = 64 * KB;
+
+/// The part `file` of a multipart body, of at most `LIMIT` bytes.
+pub struct Upload<const LIMIT: usize>(pub Bytes);
+
+/// How OpenAPI describes an `Upload`.
+#[derive(ToSchema)]
+pub struct UploadForm {
+    #[schema(value_type = String, format = Binary, content_media_type = "application/octet-stream")]
+    pub file: Bytes,
+}
+
+impl<S: Sync, const LIMIT: usize> FromRequest<S> for Upload<LIMIT> {
+    type Rejection = ApiError;
+
+    async fn from_request(request: Request, _: &S) -> Result<Self, ApiError> {
+        let content_type = request.headers().get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
+        let boundary = multer::parse_boundary(content_type.unwrap_or_default()).map_err(|_| no_file())?;
+        let whole = body::read(request.into_body(), LIMIT + FRAMING).await?;
+        let file = file_part(whole, boundary).await.map_err(|error| {
+            Error::invalid("invalid_multipart", format!("O corpo multipart está malformado: {error}"))
+        })?;
+        match file.ok_or_else(no_file)? {
+            file if file.len() > LIMIT => Err(body::too_large(LIMIT).into()),
+            file => Ok(Self(file)),
+        }
+    }
+}
+
+async fn file_part(whole: Bytes, boundary: String) -> multer::Result<Option<Bytes>> {
+    let mut parts = multer::Multipart::new(futures_util::stream::iter([Ok::<_, multer::Error>(whole)]), boundary);
+    while let Some(part) = parts.next_field().await? {
+        if part.name() == Some("file") {
+            return part.bytes().await.map(Some);
+        }
+    }
+    Ok(None)
+}
+
+fn no_file() -> Error {
+    Error::invalid("file_missing", "Envie o arquivo como multipart/form-data, na parte file.")
+}

@@ -1,0 +1,135 @@
+//! Lists: index rows that records declare, and the ways to read them.
+
+use std::marker::PhantomData;
+
+use esteira_core::{KeyPart, Result};
+use futures_util::future::try_join_all;
+use serde::de::DeserializeOwned;
+
+use crate::envelope::decode;
+use crate::keys::{self, Mark, Scope};
+use crate::ports::{Item, Query};
+use crate::scan::Scan;
+use crate::{Db, Page, PageRequest};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    Ascending,
+    Descending,
+}
+
+/// A family of lists whose rows are `Row`. Its name is part of the stored format.
+pub struct Index<Row> {
+    name: &'static str,
+    counted: bool,
+    row: PhantomData<fn() -> Row>,
+}
+
+impl<Row> Index<Row> {
+    /// Lists that keep their length, as `Db::page` needs.
+    pub const fn counted(name: &'static str) -> Self {
+        Self { name, counted: true, row: PhantomData }
+    }
+
+    pub const fn uncounted(name: &'static str) -> Self {
+        Self { name, counted: false, row: PhantomData }
+    }
+
+    /// The list that belongs to `owner`, which is `()` in a family of one.
+    pub fn of(&self, owner: impl KeyPart) -> List<Row> {
+        List { name: self.name, owner: owner.to_key(), counted: self.counted, row: PhantomData }
+    }
+}
+
+pub struct List<Row> {
+    name: &'static str,
+    owner: String,
+    pub(crate) counted: bool,
+    row: PhantomData<fn() -> Row>,
+}
+
+impl<Row> List<Row> {
+    pub(crate) fn partition(&self, scope: Scope) -> String {
+        scope.partition(Mark::List, self.name, &()) + &self.owner
+    }
+}
+
+impl Db {
+    /// One page of counted lists that share no row, merged. `sorted_by` names the field that they are sorted by.
+    pub async fn page<Row: DeserializeOwned>(
+        &self,
+        lists: &[List<Row>],
+        sorted_by: &str,
+        request: &PageRequest,
+    ) -> Result<Page<Row>> {
+        let (order, after) = (request.order(sorted_by)?, request.cursor()?);
+        let total = try_join_all(lists.iter().map(|list| self.count(list))).await?.into_iter().sum();
+        let skip = if after.is_some() { 0 } else { request.offset() };
+        let mut found = Vec::new();
+        if skip < total {
+            found = self.merge(lists, order, after, skip, request.size()).await?;
+        }
+        let last = found.last().filter(|_| found.len() == request.size()).map(|(sort, _)| sort.as_str());
+        Ok(Page::new(rows(&found)?, total, request).continued_after(last))
+    }
+
+    /// Up to `take` rows of the merged lists, past the first `skip`. A row that is in several lists counts once.
+    pub async fn rows<Row: DeserializeOwned>(
+        &self,
+        lists: &[List<Row>],
+        order: Order,
+        skip: usize,
+        take: usize,
+    ) -> Result<Vec<Row>> {
+        rows(&self.merge(lists, order, None, skip, take).await?)
+    }
+
+    /// A whole list, for those that stay short.
+    pub async fn all_rows<Row: DeserializeOwned>(&self, list: List<Row>) -> Result<Vec<Row>> {
+        self.rows(&[list], Order::Ascending, 0, usize::MAX).await
+    }
+
+    pub async fn count<Row>(&self, list: &List<Row>) -> Result<usize> {
+        debug_assert!(list.counted, "the list {} keeps no count", list.name);
+        let query = Query::all(keys::counter_of(&list.partition(self.scope)), usize::MAX);
+        let stripes = Scan::new(self.store(), query).collect().await?;
+        Ok(usize::try_from(stripes.iter().map(|(_, stripe)| stripe.count).sum::<i64>()).unwrap_or(0))
+    }
+
+    async fn merge<Row>(
+        &self,
+        lists: &[List<Row>],
+        order: Order,
+        after: Option<String>,
+        mut skip: usize,
+        take: usize,
+    ) -> Result<Vec<(String, Item)>> {
+        let descending = order == Order::Descending;
+        let scan = |list: &List<Row>| {
+            let all = Query::all(list.partition(self.scope), skip.saturating_add(take));
+            Scan::new(self.store(), Query { after: after.clone(), descending, ..all })
+        };
+        let mut scans: Vec<_> = lists.iter().map(scan).collect();
+        let mut found = Vec::new();
+        while found.len() < take {
+            if scans.iter().any(Scan::is_starved) {
+                try_join_all(scans.iter_mut().map(Scan::refill)).await?;
+            }
+            let heads = scans.iter().enumerate().filter_map(|(at, scan)| Some((scan.head()?, at)));
+            let first = if descending { heads.max() } else { heads.min() }.map(|(_, at)| at);
+            let Some(row) = first.and_then(|at| scans[at].pop()) else { break };
+            for twin in scans.iter_mut().filter(|scan| scan.head() == Some(&row.0)) {
+                twin.pop();
+            }
+            match skip.checked_sub(1) {
+                Some(left) => skip = left,
+                None => found.push(row),
+            }
+        }
+        Ok(found)
+    }
+}
+
+fn rows<Row: DeserializeOwned>(found: &[(String, Item)]) -> Result<Vec<Row>> {
+    found.iter().map(|(_, item)| decode(&item.value)).collect()
+}
