@@ -55,9 +55,9 @@ impl Alarm {
         let (count, rest) = text.strip_prefix('R').and_then(|rest| rest.split_once('/')).ok_or_else(invalid)?;
         let count =
             Some(count).filter(|it| !it.is_empty()).map(str::parse::<u32>).transpose().map_err(|_| invalid())?;
-        let (start, rest) = match rest.split_once("/P") {
-            Some((start, _)) => (Some(date(start, zone)?), &rest[start.len() + 1..]),
-            None => (None, rest),
+        let (start, rest) = match rest.split_once('/') {
+            Some((start, rest)) if !start.starts_with('P') => (Some(date(start, zone)?), rest),
+            _ => (None, rest),
         };
         let (period, until) = match rest.split_once('/') {
             Some((period, end)) => (period, Some(date(end, zone)?)),
@@ -65,7 +65,7 @@ impl Alarm {
         };
         let anchor = start.unwrap_or(now);
         let mut cycle = Cycle { anchor, period: period.to_owned(), left: count, until };
-        if moment(&duration(period)?.to_string(), anchor, zone)?.duration_since(anchor) < MIN_PERIOD {
+        if add(anchor, duration(period)?, zone).is_some_and(|next| next.duration_since(anchor) < MIN_PERIOD) {
             return Err(format!("o período de um ciclo deve ser de ao menos {} segundo", MIN_PERIOD.as_secs()));
         }
         let Some((slot, due)) = cycle.slot_after(now, zone) else { return Ok(None) };

@@ -1,6 +1,7 @@
 //! Turns an uploaded file into an XML tree, within limits.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use esteira_expr::excerpt;
@@ -11,6 +12,9 @@ use crate::Finding;
 const MAX_BYTES: usize = 4 << 20;
 const MAX_NODES: u32 = 250_000;
 const MAX_DEPTH: usize = 128;
+const MAX_ATTRIBUTES: usize = 256;
+/// Tags that declare a namespace, times the square of the prefixes: what resolving them can cost the parser.
+const MAX_NAMESPACE_WORK: usize = 200_000_000;
 
 pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Finding> {
     if bytes.len() > MAX_BYTES {
@@ -39,6 +43,9 @@ fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
 }
 
 pub(crate) fn parse(text: &str) -> Result<Document<'_>, Finding> {
+    if is_too_costly(text) {
+        return Err(Finding::of_file("too_many_attributes", "O arquivo tem atributos ou namespaces demais."));
+    }
     let options = ParsingOptions { nodes_limit: MAX_NODES, ..ParsingOptions::default() };
     let document = Document::parse_with_options(text.trim_start(), options).map_err(|error| match error {
         Error::DtdDetected => Finding::of_file("dtd_refused", "O arquivo declara um DOCTYPE, o que não é permitido."),
@@ -53,6 +60,37 @@ pub(crate) fn parse(text: &str) -> Result<Document<'_>, Finding> {
         return Err(Finding::of_file("too_deep", format!("O arquivo tem mais de {MAX_DEPTH} níveis de aninhamento.")));
     }
     Ok(document)
+}
+
+/// The parser's time is quadratic in a tag's attributes and in the namespaces in scope, so they are counted first.
+fn is_too_costly(text: &str) -> bool {
+    let mut prefixes = HashSet::new();
+    let mut declaring_tags = 0_usize;
+    // No attribute can hold a `<`, so each of these pieces starts with a whole tag.
+    for tag in text.split('<').filter(|tag| !tag.starts_with(['!', '?'])) {
+        let mut declares = false;
+        for (index, name) in attribute_names(tag).enumerate() {
+            if index == MAX_ATTRIBUTES {
+                return true;
+            }
+            if name.starts_with("xmlns") {
+                prefixes.insert(name);
+                declares = true;
+            }
+        }
+        declaring_tags += usize::from(declares);
+    }
+    declaring_tags.saturating_mul(prefixes.len().saturating_pow(2)) > MAX_NAMESPACE_WORK
+}
+
+fn attribute_names(mut rest: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let (before, value) = rest.split_once('=').filter(|(before, _)| !before.contains('>'))?;
+        let mut value = value.trim_start().chars();
+        let quote = value.next().filter(|quote| matches!(quote, '"' | '\''))?;
+        rest = value.as_str().split_once(quote)?.1;
+        Some(before.split_whitespace().next_back().unwrap_or_default())
+    })
 }
 
 /// An element's text, joined across CDATA and comments and trimmed. `None` if blank.

@@ -153,11 +153,8 @@ impl<'a> Evaluator<'a> {
             }
             (Segment::Member(key), Cow::Owned(base)) => operators::member(&base, &*self.operand(key)?)?.clone(),
             (Segment::Call(method, arguments), receiver) => {
-                if method.reads_receiver() {
-                    self.budget.read(&receiver)?;
-                }
                 let arguments = arguments.iter().map(|it| self.operand(it)).collect::<Result<Vec<_>, _>>()?;
-                method.call(&receiver, &arguments)?
+                method.call(&receiver, &arguments, self.budget)?
             }
         };
         self.budget.produce(&result)?;

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use crate::coerce::{describe, to_bool, to_decimal, to_index, to_text};
 use crate::error::{Error, excerpt};
-use crate::limits::{VALUE_OVERHEAD, check_size};
+use crate::limits::{Budget, VALUE_OVERHEAD, check_size, weigh};
 use crate::number;
 use crate::operators::{is_empty, member, order, same};
 
@@ -68,7 +68,7 @@ static METHODS: &[Method] = &[
     method("replace", Two(replace)),
     method("split", One(split)),
     // Lists and maps.
-    method("size", Zero(|it| Ok(it.as_array().map_or_else(|| map(it).map(Map::len), |items| Ok(items.len()))?.into()))),
+    method("size", Zero(|it| Ok(size(it).ok_or_else(|| wrong_receiver(it))?.into()))),
     method("get", One(get)),
     method("path", One(|it, key| member(it, key).cloned())),
     // Maps.
@@ -88,13 +88,19 @@ impl Method {
         })
     }
 
-    /// Whether the call may go through all of its receiver. A loop over a long list stays cheap if it does not.
-    pub(crate) fn reads_receiver(&self) -> bool {
-        !matches!(self.name, "size" | "isEmpty" | "get" | "path" | "containsKey" | "has" | "getOrDefault")
+    /// Pays for what the call goes through. A lookup is free, so a loop over a long list stays cheap.
+    fn pay(&self, receiver: &Value, argument: &Value, budget: &mut Budget) -> Result<(), Error> {
+        if matches!(self.name, "size" | "isEmpty" | "get" | "path" | "containsKey" | "has" | "getOrDefault") {
+            return Ok(());
+        }
+        budget.read(receiver)?;
+        // A search compares its argument with every item.
+        budget.spend(size(receiver).unwrap_or(0).saturating_mul(weigh(argument, usize::MAX)?))
     }
 
-    pub(crate) fn call(&self, receiver: &Value, arguments: &[Cow<Value>]) -> Outcome {
+    pub(crate) fn call(&self, receiver: &Value, arguments: &[Cow<Value>], budget: &mut Budget) -> Outcome {
         let argument = |index: usize| arguments.get(index).map_or(&Value::Null, AsRef::as_ref);
+        self.pay(receiver, argument(0), budget)?;
         let outcome = match self.body {
             Zero(body) => body(receiver),
             One(body) => body(receiver, argument(0)),
@@ -110,6 +116,10 @@ fn text(value: &Value) -> Result<&str, Error> {
 
 fn map(value: &Value) -> Result<&Map<String, Value>, Error> {
     value.as_object().ok_or_else(|| wrong_receiver(value))
+}
+
+fn size(value: &Value) -> Option<usize> {
+    value.as_array().map(Vec::len).or(value.as_object().map(Map::len))
 }
 
 fn wrong_receiver(value: &Value) -> Error {

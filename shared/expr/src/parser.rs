@@ -174,6 +174,10 @@ impl<'a> Parser<'a> {
         let function = match self.tokens.as_slice() {
             [.., Token::Symbol("(")] => name.to_owned(),
             [.., Token::Symbol("("), Token::Name(local), Token::Symbol(":")] => format!("{name}:{local}"),
+            // `var:gt(...)`, whose second half was read as an operator.
+            [.., Token::Symbol("("), Token::Symbol("==" | "!=" | "<" | "<=" | ">" | ">="), Token::Symbol(":")] => {
+                format!("{name}:…")
+            }
             _ => return Ok(Node::Variable(name.into())),
         };
         Err(Error::unsupported(format!("a função '{}' não é suportada", excerpt(&function))))

@@ -4,6 +4,7 @@ use esteira_expr::excerpt;
 
 use super::Kind;
 use super::boundary_event::{self, BoundaryEvent};
+use crate::bpmn::evaluate::identifier;
 use crate::bpmn::model::{Model, Node};
 use crate::bpmn::read::{Element, Reader};
 use crate::bpmn::run::Run;
@@ -19,7 +20,7 @@ pub(super) fn read_caught<'x>(reader: &mut Reader<'x>, definition: Element<'x>) 
     if code.contains("${") || code.contains("#{") {
         return reader.error(definition, "unsupported_construct", "o código de um erro não pode ser uma expressão");
     }
-    reader.valid(definition, crate::bpmn::evaluate::identifier(code))
+    reader.valid(definition, identifier(code))
 }
 
 pub(super) fn read_thrown<'x>(reader: &mut Reader<'x>, definition: Element<'x>) -> Option<String> {

@@ -138,6 +138,7 @@ fn candidates<'a>(run: &mut Run<'a>, path: &mut Path<'a>, sources: &[Expression]
         };
         for item in &items {
             for name in to_text(item).split(',').filter_map(non_blank) {
+                run.spend(node, names.len())?;
                 if !names.iter().any(|known| known == name) {
                     names.push(identifier(name).map_err(invalid)?);
                 }

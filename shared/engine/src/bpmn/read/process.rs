@@ -60,8 +60,9 @@ impl<'x> Builder<'_, 'x> {
         let mut members = Members::new();
         for child in scope.children() {
             match child.tag() {
-                "sequenceFlow" | "documentation" | "extensionElements" => {}
-                tag if refusals::is_descriptive(tag) => leftovers::report(self.reader, child),
+                // In Flowable a data object can also declare a variable.
+                "dataObject" => leftovers::report(self.reader, child),
+                tag if tag == "sequenceFlow" || refusals::is_descriptive(tag) => {}
                 _ => {
                     let node = self.node(child);
                     if let Some(id) = child.attribute("id") {

@@ -148,7 +148,8 @@ fn report(findings: &mut Vec<Finding>, severity: Severity, at: Element, code: &'
     if findings.len() == MAX_FINDINGS {
         return;
     }
-    let is_shape = |it: &Element| it.tag() == "process" || it.parent().is_some_and(|it| refusals::is_scope(it.tag()));
+    let is_member = |it: &Element| it.parent().is_some_and(|parent| refusals::is_scope(parent.tag()));
+    let is_shape = |it: &Element| it.tag() == "process" || (is_member(it) && !refusals::is_loop(it.tag()));
     let shapes = at.node().ancestors().filter_map(Element::new).filter(is_shape);
     let element_id = shapes.filter_map(|shape| shape.attribute("id")).map(|id| excerpt(id).into_owned()).next();
     let message = match &element_id {

@@ -8,7 +8,7 @@ pub(super) fn is_scope(tag: &str) -> bool {
 
 /// Children of a scope that only describe it.
 pub(super) fn is_descriptive(tag: &str) -> bool {
-    const TAGS: &str = "association auditing categoryValueRef correlationSubscription dataInputAssociation dataObject \
+    const TAGS: &str = "association auditing categoryValueRef correlationSubscription dataInputAssociation \
         dataObjectReference dataOutputAssociation dataStoreReference documentation extensionElements group \
         humanPerformer incoming ioBinding ioSpecification laneSet monitoring outgoing performer potentialOwner \
         property resourceRole supportedInterfaceRef supports textAnnotation";

@@ -1,0 +1,159 @@
+//! Writes models. Each element is joined to the one before it, unless `from` says otherwise.
+
+use esteira_engine::bpmn::{self, Model};
+use esteira_engine::{Failure, Finding, Severity};
+use serde_json::{Value, json};
+
+use crate::instance::Instance;
+
+#[derive(Default)]
+pub struct Process {
+    xml: String,
+    last: Option<String>,
+    /// The id attribute and the content of the next flow.
+    flow: (String, String),
+}
+
+/// A scope with its start event.
+pub fn start(id: &str) -> Process {
+    Process::default().node("startEvent", id, "", "")
+}
+
+pub fn timer(tag: &str, text: &str) -> String {
+    format!("<timerEventDefinition><{tag}>{text}</{tag}></timerEventDefinition>")
+}
+
+pub fn error(code: &str) -> String {
+    format!(r#"<errorEventDefinition errorRef="{code}"/>"#)
+}
+
+pub fn extensions(content: &str) -> String {
+    format!("<extensionElements>{content}</extensionElements>")
+}
+
+pub fn document(content: &str) -> String {
+    format!(
+        r#"<definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL" xmlns:flowable="http://flowable.org/bpmn"
+        xmlns:activiti="http://activiti.org/bpmn" xmlns:camunda="http://camunda.org/schema/1.0/bpmn"
+        >{content}<BPMNDiagram xmlns="http://www.omg.org/spec/BPMN/20100524/DI"/></definitions>"#
+    )
+}
+
+pub fn model(xml: &str) -> Model {
+    let mut definitions = bpmn::read(xml.as_bytes()).unwrap();
+    assert!(definitions.findings.iter().all(|it| it.severity == Severity::Warning), "{:#?}", definitions.findings);
+    definitions.processes.remove(0)
+}
+
+impl Process {
+    pub fn raw(mut self, xml: &str) -> Self {
+        self.xml += xml;
+        self
+    }
+
+    pub fn node(self, tag: &str, id: &str, attributes: &str, content: &str) -> Self {
+        self.raw(&format!(r#"<{tag} id="{id}" {attributes}>{content}</{tag}>"#)).to(id)
+    }
+
+    /// Joins the last element to one that is written elsewhere.
+    pub fn to(mut self, target: &str) -> Self {
+        let (id, content) = std::mem::take(&mut self.flow);
+        match self.last.replace(target.into()) {
+            Some(source) => self.raw(&format!(
+                r#"<sequenceFlow {id} sourceRef="{source}" targetRef="{target}">{content}</sequenceFlow>"#
+            )),
+            None => self,
+        }
+    }
+
+    pub fn from(mut self, id: &str) -> Self {
+        self.last = Some(id.into());
+        self
+    }
+
+    pub fn flow(mut self, id: &str) -> Self {
+        self.flow.0 = format!(r#"id="{id}""#);
+        self
+    }
+
+    pub fn when(mut self, condition: &str) -> Self {
+        self.flow.1 = format!("<conditionExpression>\n  <![CDATA[{condition}]]>\n</conditionExpression>");
+        self
+    }
+
+    pub fn task(self, id: &str) -> Self {
+        self.node("task", id, "", "")
+    }
+
+    pub fn user(self, id: &str) -> Self {
+        self.node("userTask", id, "", "")
+    }
+
+    pub fn service(self, id: &str, expression: &str) -> Self {
+        self.node("serviceTask", id, &format!(r#"flowable:expression="{expression}""#), "")
+    }
+
+    pub fn set(self, id: &str, variable: &str, expression: &str) -> Self {
+        let attributes = format!(r#"flowable:expression="{expression}" flowable:resultVariable="{variable}""#);
+        self.node("serviceTask", id, &attributes, "")
+    }
+
+    pub fn bot(self, id: &str) -> Self {
+        let fields = r#"<flowable:field name="bot" stringValue="fiscal"/>
+            <flowable:field name="resultVariable" stringValue="run"/>"#;
+        self.node("serviceTask", id, r#"flowable:type="bot""#, &extensions(fields))
+    }
+
+    pub fn exclusive(self, id: &str) -> Self {
+        self.node("exclusiveGateway", id, "", "")
+    }
+
+    pub fn parallel(self, id: &str) -> Self {
+        self.node("parallelGateway", id, "", "")
+    }
+
+    pub fn catch(self, id: &str, definition: &str) -> Self {
+        self.node("intermediateCatchEvent", id, "", definition)
+    }
+
+    pub fn subprocess(self, id: &str, inside: Self) -> Self {
+        self.node("subProcess", id, "", &inside.xml)
+    }
+
+    pub fn boundary(mut self, id: &str, host: &str, interrupts: bool, definition: &str) -> Self {
+        self.last = None;
+        self.node("boundaryEvent", id, &format!(r#"attachedToRef="{host}" cancelActivity="{interrupts}""#), definition)
+    }
+
+    pub fn end(self, id: &str) -> Self {
+        self.end_with(id, "")
+    }
+
+    pub fn end_with(self, id: &str, definition: &str) -> Self {
+        self.node("endEvent", id, "", definition)
+    }
+
+    pub fn xml(&self) -> String {
+        document(&format!(r#"<process id="p">{}</process>"#, self.xml))
+    }
+
+    pub fn findings(&self) -> Vec<Finding> {
+        bpmn::read(self.xml().as_bytes()).unwrap().findings
+    }
+
+    pub fn try_run(&self, variables: Value) -> Result<Instance, Failure> {
+        Instance::start(model(&self.xml()), variables)
+    }
+
+    pub fn run_with(&self, variables: Value) -> Instance {
+        self.try_run(variables).unwrap()
+    }
+
+    pub fn run(&self) -> Instance {
+        self.run_with(json!({}))
+    }
+
+    pub fn failure(&self, variables: Value) -> Failure {
+        self.try_run(variables).err().unwrap()
+    }
+}

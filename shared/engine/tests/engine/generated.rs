@@ -1,0 +1,150 @@
+//! Block-structured models, whose outcome can be worked out without running them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use esteira_engine::{ActivityStatus, Command, Effect, Status, TokenId, Variables, WaitKind};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use serde_json::Value;
+
+use crate::builder::{Process, error, start, timer};
+use crate::instance::Instance;
+
+#[derive(Debug, Clone)]
+enum Block {
+    Task,
+    User,
+    Bot,
+    Timer,
+    Sequence(Vec<Block>),
+    Parallel(Vec<Block>),
+    Choice(bool, Box<Block>, Box<Block>),
+    Twice(Box<Block>),
+    Subprocess(Box<Block>),
+    /// A subprocess whose deadline may fire at any point and rejoins the flow after it.
+    Deadline(Box<Block>),
+    /// A subprocess where the first block ends in an error, or in a terminate event, while the second runs.
+    Race(bool, Box<Block>, Box<Block>),
+}
+
+fn blocks() -> impl Strategy<Value = Block> {
+    let leaf = prop_oneof![Just(Block::Task), Just(Block::User), Just(Block::Bot), Just(Block::Timer)];
+    leaf.prop_recursive(5, 40, 3, |inner| {
+        let boxed = || inner.clone().prop_map(Box::new);
+        prop_oneof![
+            vec(inner.clone(), 2..4).prop_map(Block::Sequence),
+            vec(inner.clone(), 2..4).prop_map(Block::Parallel),
+            (any::<bool>(), boxed(), boxed()).prop_map(|(first, a, b)| Block::Choice(first, a, b)),
+            boxed().prop_map(Block::Twice),
+            boxed().prop_map(Block::Subprocess),
+            boxed().prop_map(Block::Deadline),
+            (any::<bool>(), boxed(), boxed()).prop_map(|(throws, a, b)| Block::Race(throws, a, b)),
+        ]
+    })
+}
+
+/// How often a block runs: exactly so many times, or at most that where it can be interrupted.
+#[derive(Debug, Clone, Copy)]
+struct Runs {
+    times: usize,
+    exact: bool,
+}
+
+/// Appends the block and then a task named `id`, whose runs are expected.
+fn build(process: Process, block: &Block, id: &str, runs: Runs, expected: &mut BTreeMap<String, Runs>) -> Process {
+    expected.insert(id.into(), runs);
+    let [a, b, node, exit, inner] = ["a", "b", "node", "exit", "in"].map(|part| format!("{id}.{part}"));
+    let mut add = |process, block: &Block, id: &str, runs| build(process, block, id, runs, expected);
+    let interruptible = Runs { exact: false, ..runs };
+    let process = match block {
+        Block::Task => process,
+        Block::User => process.user(&node),
+        Block::Bot => process.bot(&node),
+        Block::Timer => process.catch(&node, &timer("timeDuration", "PT1H")),
+        Block::Sequence(steps) => {
+            steps.iter().enumerate().fold(process, |process, (n, step)| add(process, step, &format!("{id}.{n}"), runs))
+        }
+        Block::Parallel(branches) => {
+            let process = process.parallel(&node).raw(&format!("<parallelGateway id='{exit}'/>"));
+            branches.iter().enumerate().fold(process, |process, (n, branch)| {
+                add(process.from(&node), branch, &format!("{id}.{n}"), runs).to(&exit)
+            })
+        }
+        Block::Choice(first, left, right) => {
+            let taken = |is_taken| Runs { times: if is_taken { runs.times } else { 0 }, ..runs };
+            let process = add(process.exclusive(&node).when(&format!("${{{first}}}")), left, &a, taken(*first));
+            add(process.exclusive(&exit).from(&node), right, &b, taken(!first)).to(&exit)
+        }
+        Block::Twice(body) => {
+            let turn = id.replace('.', "_");
+            let process = process.set(&inner, &turn, "${0}").set(&node, &turn, &format!("${{{turn} + 1}}"));
+            let process = add(process, body, &a, Runs { times: runs.times * 2, ..runs });
+            process.exclusive(&exit).when(&format!("${{{turn} < 2}}")).to(&node).from(&exit)
+        }
+        Block::Subprocess(body) => process.subprocess(&node, add(start(&inner), body, &a, runs)),
+        Block::Deadline(body) => {
+            let process = process.subprocess(&node, add(start(&inner), body, &a, interruptible)).exclusive(&exit);
+            process.boundary(&b, &node, true, &timer("timeDuration", "P1D")).to(&exit)
+        }
+        Block::Race(throws, winner, loser) => {
+            let ending = if *throws { error("E") } else { "<terminateEventDefinition/>".into() };
+            let inside = add(start(&inner), winner, &a, runs).end_with(&format!("{id}.end"), &ending);
+            let process =
+                process.subprocess(&node, add(inside.from(&inner), loser, &b, interruptible)).exclusive(&exit);
+            process.boundary(&format!("{id}.catch"), &node, true, &error("E")).to(&exit)
+        }
+    };
+    process.task(id)
+}
+
+/// Everything that could happen next.
+fn commands(instance: &Instance) -> Vec<Command> {
+    let tasks = instance.state.tasks().map(|(task, _)| Command::CompleteTask { task, variables: Variables::new() });
+    let waits = instance.state.waits().map(|wait| match wait.kind {
+        WaitKind::Timer { .. } => Command::Trigger { wait: wait.id, variables: Variables::new() },
+        WaitKind::Bot => Command::BotSucceeded { wait: wait.id, result: Value::Null },
+    });
+    tasks.chain(waits).collect()
+}
+
+/// Applies the last step's effects, after which the queued runs must be exactly the bot waits.
+fn check_runs(instance: &Instance, queued: &mut BTreeSet<TokenId>) {
+    for effect in &instance.effects {
+        assert!(match effect {
+            Effect::QueueRun { wait, .. } => queued.insert(*wait),
+            Effect::CancelRun { wait } => queued.remove(wait),
+        });
+    }
+    assert_eq!(*queued, instance.state.waits().filter(|wait| wait.kind == WaitKind::Bot).map(|wait| wait.id).collect());
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { failure_persistence: None, ..ProptestConfig::default() })]
+
+    /// `Instance` also saves and loads the state at every step.
+    #[test]
+    fn no_token_is_lost_or_doubled_in_any_order(block in blocks(), picks in vec(any::<usize>(), 1..30)) {
+        let mut expected = BTreeMap::new();
+        let mut instance = build(start("s"), &block, "x", Runs { times: 1, exact: true }, &mut expected).run();
+        let mut queued = BTreeSet::new();
+        for pick in picks.iter().cycle() {
+            check_runs(&instance, &mut queued);
+            let mut commands = commands(&instance);
+            if commands.is_empty() {
+                break;
+            }
+            let command = commands.swap_remove(pick % commands.len());
+            if let Command::BotSucceeded { wait, .. } = &command {
+                queued.remove(wait);
+            }
+            instance.apply(command).unwrap();
+        }
+        prop_assert_eq!(instance.state.status(), Status::Completed);
+        let rows = instance.activities();
+        prop_assert!(rows.iter().all(|row| row.status != ActivityStatus::Active));
+        for (id, runs) in expected {
+            let times = rows.iter().filter(|row| *row.activity_id == id).count();
+            prop_assert!(times == runs.times || (times < runs.times && !runs.exact), "{id} ran {times}, not {runs:?}");
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Drives an instance as the service does: state and history go through JSON after every step.
+
+use esteira_engine::bpmn::{self, Model, State};
+use esteira_engine::{
+    Activity, ActivityStatus, Command, Context, Effect, Failure, HistoryEvent, TokenId, UserTask, Variables, WaitKind,
+};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use serde_json::{Value, json};
+
+pub struct Instance {
+    model: Model,
+    pub state: State,
+    pub now: Timestamp,
+    /// Of the last step.
+    pub effects: Vec<Effect>,
+    pub history: Vec<(Timestamp, Vec<HistoryEvent>)>,
+}
+
+pub fn time(text: &str) -> Timestamp {
+    text.parse().unwrap()
+}
+
+pub fn variables(value: Value) -> Variables {
+    let Value::Object(variables) = value else { panic!("not an object") };
+    variables
+}
+
+impl Instance {
+    /// Starts at 07:00 in New York, four days before its clocks go forward.
+    pub fn start(model: Model, values: Value) -> Result<Self, Failure> {
+        let now = time("2027-03-10T12:00Z");
+        let mut instance = Self { model, state: State::default(), now, effects: vec![], history: vec![] };
+        instance.apply(Command::Start { variables: variables(values) })?;
+        Ok(instance)
+    }
+
+    pub fn apply(&mut self, command: Command) -> Result<&mut Self, Failure> {
+        let zone = &TimeZone::get("America/New_York").unwrap();
+        let context =
+            Context { now: self.now, zone, instance_id: "i-1", business_key: Some("NF-7"), user_id: Some("ana") };
+        let step = bpmn::step(&self.model, self.state.clone(), command, &context)?;
+        let saved = serde_json::to_vec(&(&step.state, &step.history)).unwrap();
+        let (state, history): (State, Vec<HistoryEvent>) = serde_json::from_slice(&saved).unwrap();
+        assert_eq!((&state, &history), (&step.state, &step.history));
+        (self.state, self.effects) = (state, step.effects);
+        self.history.push((self.now, history));
+        Ok(self)
+    }
+
+    pub fn refusal(&mut self, command: Command) -> Failure {
+        self.apply(command).err().unwrap()
+    }
+
+    pub fn task(&self, element: &str) -> (TokenId, &UserTask) {
+        self.state.tasks().find(|(_, task)| *task.activity_id == *element).unwrap()
+    }
+
+    pub fn wait(&self, element: &str) -> TokenId {
+        self.state.waits().find(|wait| *wait.activity_id == *element).unwrap().id
+    }
+
+    pub fn due(&self, element: &str) -> Timestamp {
+        let WaitKind::Timer { due } = self.state.wait(self.wait(element)).unwrap().kind else { panic!("not a timer") };
+        due
+    }
+
+    pub fn complete(&mut self, element: &str) -> &mut Self {
+        self.complete_with(element, json!({}))
+    }
+
+    pub fn complete_with(&mut self, element: &str, values: Value) -> &mut Self {
+        self.apply(Command::CompleteTask { task: self.task(element).0, variables: variables(values) }).unwrap()
+    }
+
+    pub fn trigger(&mut self, element: &str) -> &mut Self {
+        self.apply(Command::Trigger { wait: self.wait(element), variables: Variables::new() }).unwrap()
+    }
+
+    /// The open tasks, then the waits.
+    pub fn pending(&self) -> String {
+        let tasks = self.state.tasks().map(|(_, task)| task.activity_id.clone());
+        tasks.chain(self.state.waits().map(|wait| wait.activity_id)).collect::<Vec<_>>().join(" ")
+    }
+
+    pub fn activities(&self) -> Vec<Activity> {
+        esteira_engine::activities(self.history.clone())
+    }
+
+    /// The history's rows: `done`, `active…` and `cancelled✗`.
+    pub fn trace(&self) -> String {
+        let mark = |status| match status {
+            ActivityStatus::Completed => "",
+            ActivityStatus::Active => "…",
+            ActivityStatus::Cancelled => "✗",
+        };
+        let rows = self.activities().into_iter().map(|row| format!("{}{}", row.activity_id, mark(row.status)));
+        rows.collect::<Vec<_>>().join(" ")
+    }
+
+    pub fn variables(&self) -> Value {
+        self.state.variables().clone().into()
+    }
+}
