@@ -62,7 +62,8 @@ pub fn name(text: &str, _: &()) -> garde::Result {
 }
 
 pub fn email(text: &str, _: &()) -> garde::Result {
-    let plain = |part: &str| !part.is_empty() && !part.contains(|c: char| c == '@' || c.is_whitespace() || c.is_control());
+    let plain =
+        |part: &str| !part.is_empty() && !part.contains(|c: char| c == '@' || c.is_whitespace() || c.is_control());
     let whole = text.trim().split_once('@').is_some_and(|(user, host)| plain(user) && plain(host));
     ensure(whole && text.len() <= 254, "não é um endereço de e-mail")
 }

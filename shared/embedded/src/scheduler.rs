@@ -45,7 +45,10 @@ impl Scheduler {
     pub fn new(clock: &Clock) -> (Self, LocalDispatcher) {
         let (sender, wakes) = mpsc::channel(QUEUED_WAKE_UPS);
         let (running, rows, keys) = Default::default();
-        (Self { wakes, clock: clock.clone(), running, rows, keys }, LocalDispatcher { wakes: sender, clock: clock.clone() })
+        (
+            Self { wakes, clock: clock.clone(), running, rows, keys },
+            LocalDispatcher { wakes: sender, clock: clock.clone() },
+        )
     }
 
     /// Work until `stop` resolves, then finish what has begun.

@@ -40,7 +40,8 @@ pub(crate) async fn read(body: axum::body::Body, limit: usize) -> Result<Bytes> 
     if body.size_hint().lower() > limit as u64 {
         return Err(too_large(limit));
     }
-    let incomplete = || Error::new(ErrorKind::Malformed, "body_incomplete", "O corpo da requisição não chegou inteiro.");
+    let incomplete =
+        || Error::new(ErrorKind::Malformed, "body_incomplete", "O corpo da requisição não chegou inteiro.");
     match tokio::time::timeout(READ_TIMEOUT, Limited::new(body, limit).collect()).await {
         Ok(Ok(collected)) => Ok(collected.to_bytes()),
         Ok(Err(error)) if error.is::<LengthLimitError>() => Err(too_large(limit)),

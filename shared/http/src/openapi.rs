@@ -50,7 +50,10 @@ fn complete(operation: &mut Operation, scheme: &str, problem: &str) {
         }
     }
     let content = Content::new(Some(Ref::from_schema_name(problem)));
-    responses.insert("default".to_owned(), ResponseBuilder::new().description("Error").content("application/json", content).into());
+    responses.insert(
+        "default".to_owned(),
+        ResponseBuilder::new().description("Error").content("application/json", content).into(),
+    );
 }
 
 fn operations(item: &mut PathItem) -> impl Iterator<Item = &mut Operation> {

@@ -76,6 +76,11 @@ impl Db {
         Ok(records)
     }
 
+    /// The records of these ids that exist, in order, for reading.
+    pub async fn existing<R: Record>(&self, ids: &[R::Id]) -> Result<Vec<R>> {
+        Ok(self.get_many(ids).await?.into_iter().flatten().map(Stored::into_inner).collect())
+    }
+
     /// A record that is not stored yet. Saving it succeeds only while its id is free.
     pub fn draft<R: Record>(&self, record: R) -> Stored<R> {
         Stored::new(record, self.scope, None)
@@ -89,6 +94,13 @@ impl Db {
     pub async fn save<R: Record>(&self, record: &Stored<R>) -> Result<()> {
         let mut tx = self.tx();
         tx.save(record);
+        tx.commit().await
+    }
+
+    /// Remove one record by itself.
+    pub async fn delete<R: Record>(&self, record: &Stored<R>) -> Result<()> {
+        let mut tx = self.tx();
+        tx.delete(record);
         tx.commit().await
     }
 
@@ -135,7 +147,8 @@ impl Db {
     pub(crate) async fn open(&self, value: Bytes) -> Result<(Header, Bytes)> {
         let (header, mut json) = envelope::unwrap(value)?;
         if let Some(key) = &header.blob {
-            json = self.blobs().get(key).await?.ok_or_else(|| Error::internal(format_args!("blob {key} is missing")))?;
+            json =
+                self.blobs().get(key).await?.ok_or_else(|| Error::internal(format_args!("blob {key} is missing")))?;
         }
         Ok((header, json))
     }

@@ -25,7 +25,7 @@ pub use audit::Audit;
 pub use db::{Db, Storage};
 pub use derived::Derived;
 pub use list::{Index, List, Order};
-pub use page::{Page, PageRequest};
+pub use page::{Page, PageRequest, Window};
 pub use record::{Record, Stored};
 pub use retry::{Backoff, retry};
 pub use sequence::Sequence;

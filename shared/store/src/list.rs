@@ -10,7 +10,7 @@ use crate::envelope::decode;
 use crate::keys::{self, Mark, Scope};
 use crate::ports::{Item, Query};
 use crate::scan::Scan;
-use crate::{Db, Page, PageRequest};
+use crate::{Db, Page, PageRequest, Record};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
@@ -71,6 +71,16 @@ impl Db {
         }
         let last = found.last().filter(|_| found.len() == request.size()).map(|(sort, _)| sort.as_str());
         Ok(Page::new(rows(&found)?, total, request).continued_after(last))
+    }
+
+    /// The same for lists of ids, with each id replaced by its record.
+    pub async fn page_of<R>(&self, lists: &[List<R::Id>], sorted_by: &str, request: &PageRequest) -> Result<Page<R>>
+    where
+        R: Record<Id: DeserializeOwned>,
+    {
+        let ids = self.page(lists, sorted_by, request).await?;
+        let records = self.existing(&ids.content).await?;
+        Ok(ids.holding(records))
     }
 
     /// Up to `take` rows of the merged lists, past the first `skip`. A row that is in several lists counts once.

@@ -54,6 +54,26 @@ impl PageRequest {
     }
 }
 
+/// A page of a list that the contract answers as a plain array, with no total.
+#[derive(Debug, Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Window {
+    /// Counted from 0.
+    pub page: Option<u32>,
+    /// 100 by default; more than 200 gives 200.
+    pub size: Option<u64>,
+}
+
+impl Window {
+    pub fn size(&self) -> usize {
+        self.size.unwrap_or(100).clamp(1, 200) as usize
+    }
+
+    pub fn offset(&self) -> usize {
+        (self.page.unwrap_or(0) as usize).saturating_mul(self.size())
+    }
+}
+
 #[derive(Debug, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Page<T> {

@@ -1,5 +1,6 @@
 //! Append-only sequences (history, logs, items), stored as one immutable chunk for each commit that adds to them.
 
+use std::borrow::Borrow;
 use std::marker::PhantomData;
 
 use esteira_core::{Error, KeyPart, Result};
@@ -24,7 +25,13 @@ impl<T: Serialize + DeserializeOwned> Sequence<T> {
     }
 
     /// Add `entries` and grow `length`. Saving the owner in the same commit is what keeps two writers apart.
-    pub fn append(&self, tx: &mut Tx<'_>, owner: impl KeyPart, length: &mut u32, entries: &[T]) {
+    pub fn append(
+        &self,
+        tx: &mut Tx<'_>,
+        owner: impl KeyPart,
+        length: &mut u32,
+        entries: &[impl Borrow<T> + Serialize],
+    ) {
         if !entries.is_empty() {
             tx.put_chunk(Key { partition: self.partition(tx.db, owner), sort: length.to_key() }, encode(entries));
             *length += entries.len() as u32;

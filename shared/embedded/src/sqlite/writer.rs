@@ -25,7 +25,8 @@ pub struct Writer {
 impl Writer {
     pub fn start(connection: Connection) -> std::io::Result<Self> {
         let (requests, waiting) = mpsc::channel();
-        let thread = std::thread::Builder::new().name("sqlite-writer".into()).spawn(move || run(connection, &waiting))?;
+        let thread =
+            std::thread::Builder::new().name("sqlite-writer".into()).spawn(move || run(connection, &waiting))?;
         Ok(Self { requests: Some(requests), thread: Some(thread) })
     }
 

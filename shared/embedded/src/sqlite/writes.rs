@@ -54,7 +54,9 @@ impl<'a> Group<'a> {
     fn apply(&mut self, change: &'a Change) -> Result<Option<i64>> {
         match change {
             Change::Commit(commit) => Ok(self.commit(commit)?.then_some(0)),
-            Change::Increment { key, by, expires } => add(self.connection, key, *by, Some(expires.as_second())).map(Some),
+            Change::Increment { key, by, expires } => {
+                add(self.connection, key, *by, Some(expires.as_second())).map(Some)
+            }
             Change::Purge(now) => Ok(Some(self.connection.execute(PURGE, [now.as_second()])? as i64)),
         }
     }
@@ -89,7 +91,9 @@ impl<'a> Group<'a> {
 
     fn put(&mut self, key: &Key, value: &[u8], version: i64, expires: Option<i64>) -> Result<()> {
         let (large, inline) = match value.len() > LARGEST_INLINE {
-            true => (Some(self.connection.prepare_cached("INSERT INTO large (value) VALUES (?1)")?.insert([value])?), None),
+            true => {
+                (Some(self.connection.prepare_cached("INSERT INTO large (value) VALUES (?1)")?.insert([value])?), None)
+            }
             false => (None, Some(value)),
         };
         self.put.execute((joined(key), version, expires, large, inline)).map(drop)

@@ -110,7 +110,10 @@ pub enum Condition {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Action {
-    Put { value: Bytes, expires: Option<i64> },
+    Put {
+        value: Bytes,
+        expires: Option<i64>,
+    },
     Delete,
     /// Add to a counter, which starts at 0.
     Add(i64),

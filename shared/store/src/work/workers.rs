@@ -52,6 +52,19 @@ impl Workers {
         self
     }
 
+    /// The same for a handler that needs a service.
+    pub fn on_with<S: Send + Sync + 'static, W: Work, Done>(
+        self,
+        service: &Arc<S>,
+        handler: impl Fn(Arc<S>, Job<W>) -> Done + Send + Sync + 'static,
+    ) -> Self
+    where
+        Done: Future<Output = Result<()>> + Send + 'static,
+    {
+        let service = service.clone();
+        self.on(move |job| handler(service.clone(), job))
+    }
+
     /// Rows that can be taken by `until`, earliest first, and up to `most` of them from each of the 16 partitions.
     pub async fn due(&self, until: Timestamp, most: usize) -> Result<Vec<Wake>> {
         let partitions = try_join_all(row::partitions().map(|partition| self.due_in(partition, until, most))).await?;
@@ -105,7 +118,8 @@ impl Workers {
     }
 
     async fn handle(&self, db: &Db, row: &AnyRow, lease: &Arc<Lease>) -> Result<()> {
-        let handler = self.handlers.get(row.kind.as_str()).ok_or_else(|| Error::internal("no handler for this work"))?;
+        let handler =
+            self.handlers.get(row.kind.as_str()).ok_or_else(|| Error::internal("no handler for this work"))?;
         let (finished, mut stopped) = tokio::sync::oneshot::channel::<()>();
         let work = async {
             let _stop_renewing = finished;

@@ -1,0 +1,16 @@
+"""A bot that files the invoices of invoice.bpmn. It reads HOBOTS_API_URL and HOBOTS_CLIENT_SECRET."""
+
+from typing import Any
+
+import hobots
+
+
+def file_invoice(params: dict[str, Any], context: Any) -> None:
+    hobots.log.info(f"filing invoice {params['number']}")
+    hobots.items.succeeded({"amount": params["amount"]}, id=params["number"])
+
+
+if hobots.__version__.startswith("3."):
+    hobots.register("file-invoice", file_invoice)
+else:
+    hobots.register(file_invoice)

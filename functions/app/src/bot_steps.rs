@@ -1,0 +1,42 @@
+//! Processes and bots need each other, and neither depends on the other: they meet here.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use esteira_bots::{NewRun, RunId, StepRunEnded, steps};
+use esteira_core::{Result, Uuid};
+use esteira_process::{BotRequest, BotRuns, InstanceId, Process, RunEnding};
+use esteira_store::work::Job;
+use esteira_store::{Db, Tx};
+
+pub struct BotSteps;
+
+#[async_trait]
+impl BotRuns for BotSteps {
+    async fn queue(&self, tx: &mut Tx<'_>, instance: InstanceId, request: BotRequest) -> Result<Uuid> {
+        let new = NewRun { task: request.task, params: Some(request.params), priority: Some(request.priority) };
+        Ok(steps::queue(tx, instance.0, &request.bot, new).await?.0)
+    }
+
+    async fn queue_again(&self, tx: &mut Tx<'_>, run: Uuid) -> Result<Uuid> {
+        Ok(steps::queue_again(tx, RunId(run)).await?.0)
+    }
+
+    async fn cancel(&self, tx: &mut Tx<'_>, run: Uuid) -> Result<()> {
+        steps::cancel(tx, RunId(run)).await
+    }
+
+    async fn ended(&self, db: &Db, runs: &[Uuid]) -> Result<Vec<Uuid>> {
+        let runs: Vec<_> = runs.iter().copied().map(RunId).collect();
+        Ok(steps::ended(db, &runs).await?.into_iter().map(|run| run.0).collect())
+    }
+
+    async fn ending(&self, db: &Db, run: Uuid) -> Result<Option<RunEnding>> {
+        let ending = steps::ending(db, RunId(run)).await?;
+        Ok(ending.map(|ending| RunEnding { result: ending.result, failure: ending.failure }))
+    }
+}
+
+pub async fn resume(process: Arc<Process>, job: Job<StepRunEnded>) -> Result<()> {
+    process.jobs.resume(&job, InstanceId(job.work.instance), job.work.run.0).await
+}

@@ -1,0 +1,93 @@
+//! Connects the route groups to each other and to a `Storage`, the same for both ways to run.
+//!
+//! Each group has its own constructor, so a binary that serves one group links only that one.
+
+mod bot_steps;
+
+use std::sync::Arc;
+
+use axum::Router;
+use esteira_bots::Bots;
+use esteira_core::Result;
+use esteira_identity::{Authenticator, Identity, Tokens};
+use esteira_process::Process;
+use esteira_store::work::Workers;
+use esteira_store::{Audit, Storage};
+use jiff::Timestamp;
+use utoipa::openapi::OpenApi;
+
+/// What every group is built from.
+pub struct Wiring {
+    storage: Storage,
+    tokens: Tokens,
+    pub authenticator: Arc<Authenticator>,
+}
+
+impl Wiring {
+    pub fn new(storage: Storage, signing_key: &str) -> Result<Self> {
+        let tokens = Tokens::new(signing_key)?;
+        Ok(Self { authenticator: Arc::new(Authenticator::new(&storage, tokens.clone())), storage, tokens })
+    }
+
+    pub fn identity(&self) -> Arc<Identity> {
+        Arc::new(Identity::new(&self.storage, self.tokens.clone()))
+    }
+
+    pub fn process(&self) -> Arc<Process> {
+        process(&self.storage)
+    }
+
+    pub fn bots(&self) -> Arc<Bots> {
+        Arc::new(Bots::new(&self.storage))
+    }
+
+    /// Put the layer that every route needs around these.
+    pub fn finish(&self, routes: impl Into<Router>) -> Router {
+        esteira_http::finish(routes.into(), self.authenticator.clone(), self.storage.clock().clone())
+    }
+}
+
+/// Every group in one process.
+pub struct App {
+    pub wiring: Wiring,
+    pub identity: Arc<Identity>,
+    pub process: Arc<Process>,
+    pub bots: Arc<Bots>,
+    pub router: Router,
+    pub workers: Arc<Workers>,
+}
+
+impl App {
+    pub fn new(storage: Storage, signing_key: &str) -> Result<Self> {
+        let wiring = Wiring::new(storage.clone(), signing_key)?;
+        let (identity, process, bots) = (wiring.identity(), wiring.process(), wiring.bots());
+        let routes = esteira_web::routes(openapi)
+            .merge(Identity::routes().with_state(identity.clone()))
+            .merge(Process::routes().with_state(process.clone()))
+            .merge(Bots::routes().with_state(bots.clone()));
+        let workers = Arc::new(workers(&storage, &process, storage.clock().now()));
+        Ok(Self { router: wiring.finish(routes), workers, wiring, identity, process, bots })
+    }
+}
+
+pub fn process(storage: &Storage) -> Arc<Process> {
+    Arc::new(Process::new(storage, Arc::new(bot_steps::BotSteps)))
+}
+
+/// The handler of every kind of work. `reachable_since` is when agents could last begin to reach this installation.
+pub fn workers(storage: &Storage, process: &Arc<Process>, reachable_since: Timestamp) -> Workers {
+    Bots::work(process.work(Workers::new(storage.clone())), reachable_since).on_with(process, bot_steps::resume)
+}
+
+pub fn openapi() -> OpenApi {
+    esteira_http::openapi::document([
+        Identity::routes().into_openapi(),
+        Process::routes().into_openapi(),
+        Bots::routes().into_openapi(),
+    ])
+}
+
+/// An audit that knows every kind of record.
+pub fn audit() -> Audit {
+    Bots::records(Process::records(Identity::records(Audit::default())))
+}

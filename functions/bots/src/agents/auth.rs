@@ -1,0 +1,72 @@
+use std::sync::Arc;
+
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use esteira_core::rights::TenantAccess;
+use esteira_core::{Error, RecentCredentials, Result, TenantId, secret};
+use esteira_http::{ApiError, bearer};
+use esteira_store::{Db, Storage, Stored};
+use jiff::Timestamp;
+
+use crate::Bots;
+use crate::registry::{Bot, BotSecret, require_bot};
+use crate::runs::{Run, RunId, run_not_found};
+
+/// A program that has presented a bot's secret.
+#[derive(Clone)]
+pub struct Agent {
+    tenant: TenantId,
+    pub(crate) bot: Arc<Bot>,
+}
+
+impl Agent {
+    /// A run of this agent's own bot. Another bot's does not exist for it.
+    pub(crate) async fn run(&self, db: &Db, id: RunId) -> Result<Stored<Run>> {
+        db.get::<Run>(&id).await?.filter(|run| run.bot == self.bot.key).ok_or_else(run_not_found)
+    }
+}
+
+impl TenantAccess for Agent {
+    fn tenant_id(&self) -> TenantId {
+        self.tenant
+    }
+}
+
+impl TenantAccess for BotSecret {
+    fn tenant_id(&self) -> TenantId {
+        self.tenant
+    }
+}
+
+impl FromRequestParts<Arc<Bots>> for Agent {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, bots: &Arc<Bots>) -> Result<Self, ApiError> {
+        Ok(bots.agents.secrets.authenticate(bearer(&parts.headers)?).await?)
+    }
+}
+
+pub struct Secrets {
+    storage: Storage,
+    recent: RecentCredentials<Agent>,
+}
+
+impl Secrets {
+    pub fn new(storage: Storage) -> Self {
+        Self { storage, recent: RecentCredentials::default() }
+    }
+
+    async fn authenticate(&self, secret: &str) -> Result<Agent> {
+        let now = self.storage.clock().now();
+        if let Some(agent) = self.recent.get(secret, now) {
+            return Ok(agent);
+        }
+        let Some(found) = self.storage.platform().get::<BotSecret>(&secret::digest(secret)).await? else {
+            return Err(Error::unauthenticated("secret_invalid", "Client secret inválido ou inativo."));
+        };
+        let bot = require_bot(&self.storage.tenant(&*found), &found.bot).await?;
+        let agent = Agent { tenant: found.tenant, bot: Arc::new(bot) };
+        self.recent.put(secret, agent.clone(), now, Timestamp::MAX);
+        Ok(agent)
+    }
+}

@@ -1,0 +1,15 @@
+//! What a bot's agents call to claim runs and report on them.
+//!
+//! Every operation exists under `/v1/tasks` (the contract, SDK 1 to 3) and under `/v1/runs` (SDK 4).
+
+mod auth;
+mod claims;
+mod protocol;
+mod routes;
+pub mod rules;
+mod service;
+
+pub use auth::Agent;
+pub use protocol::Family;
+pub use routes::routes;
+pub use service::Agents;

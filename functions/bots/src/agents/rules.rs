@@ -1,0 +1,19 @@
+//! Validation rules for what agents send.
+
+use esteira_core::valid::ensure;
+use jiff::Timestamp;
+use serde_json::{Map, Value};
+
+pub fn time(text: &str, _: &()) -> garde::Result {
+    ensure(text.len() <= 64 && text.parse::<Timestamp>().is_ok(), "use uma data ISO 8601 com offset")
+}
+
+pub fn attachment_ids(ids: &[String], _: &()) -> garde::Result {
+    let is_id = |id: &String| id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+    ensure(ids.len() <= 4 && ids.iter().all(is_id), "use até 4 ids de 32 caracteres hexadecimais")
+}
+
+/// The compact text by which an object's size is measured.
+pub fn json_of(object: &Map<String, Value>) -> String {
+    serde_json::to_string(object).unwrap_or_default()
+}

@@ -1,0 +1,34 @@
+use std::sync::Arc;
+
+use esteira_core::rights::{Admin, Manager};
+use esteira_http::{ApiResult, Auth, Body, Created, Json, OpenApiRouter, Path, Query, created, routes};
+use esteira_store::{Page, PageRequest};
+
+use super::service::{BotView, CreatedBot, NewBot};
+use crate::{Bots, Group};
+
+pub fn routes() -> OpenApiRouter<Arc<Bots>> {
+    OpenApiRouter::new().routes(routes!(list_bots, create_bot)).routes(routes!(get_bot))
+}
+
+/// List the tenant's bots.
+#[utoipa::path(get, path = "/api/a/bots", params(PageRequest), responses((status = 200, body = Page<BotView>)))]
+async fn list_bots(
+    bots: Group,
+    Auth(manager): Auth<Manager>,
+    Query(page): Query<PageRequest>,
+) -> ApiResult<Page<BotView>> {
+    Ok(Json(bots.registry.list(&manager, &page).await?))
+}
+
+/// Create a bot and its secret.
+#[utoipa::path(post, path = "/api/a/bots", request_body = NewBot, responses((status = 201, body = CreatedBot)))]
+async fn create_bot(bots: Group, Auth(admin): Auth<Admin>, Body(new): Body<NewBot>) -> Created<CreatedBot> {
+    created(bots.registry.create(&admin, new).await?)
+}
+
+/// Show one bot.
+#[utoipa::path(get, path = "/api/a/bots/{key}", responses((status = 200, body = BotView)))]
+async fn get_bot(bots: Group, Auth(manager): Auth<Manager>, Path(key): Path<String>) -> ApiResult<BotView> {
+    Ok(Json(bots.registry.get(&manager, &key).await?))
+}

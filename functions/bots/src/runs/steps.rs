@@ -1,0 +1,74 @@
+//! What a process step does with runs. Changes join the step's own commit, so neither happens without the other.
+
+use esteira_core::{Error, ErrorKind, Result, Uuid, Valid};
+use esteira_store::{Db, Tx};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{NewRun, Origin, Run, RunId, RunParams, RunStatus, lifecycle, require_run};
+use crate::items::{self, Item, ItemTotals};
+
+const ITEMS_IN_RESULT: u32 = 100;
+
+/// How a run ended.
+pub struct Ending {
+    /// The value of the step's result variable.
+    pub result: Value,
+    /// Why it did not succeed.
+    pub failure: Option<String>,
+}
+
+#[derive(Serialize)]
+struct StepResult {
+    id: RunId,
+    status: RunStatus,
+    #[serde(flatten)]
+    totals: ItemTotals,
+    items: Vec<Item>,
+}
+
+pub async fn queue(tx: &mut Tx<'_>, instance: Uuid, bot: &str, new: NewRun) -> Result<RunId> {
+    match lifecycle::enqueue(tx, bot, &Valid::new(new)?, Origin::Step(instance)).await {
+        // It is the model that names an unknown bot, not the request's path.
+        Err(error) if error.kind == ErrorKind::NotFound => Err(Error { kind: ErrorKind::Invalid, ..error }),
+        queued => Ok(queued?.id),
+    }
+}
+
+/// Queue a new run like one that has failed.
+pub async fn queue_again(tx: &mut Tx<'_>, id: RunId) -> Result<RunId> {
+    let Run { bot, task, priority, origin, .. } = require_run(tx.db(), id).await?.into_inner();
+    let params = tx.db().get::<RunParams>(&id).await?.map(|stored| stored.into_inner().params);
+    let new = Valid::new(NewRun { task, params, priority: Some(priority) })?;
+    Ok(lifecycle::enqueue(tx, &bot, &new, origin).await?.id)
+}
+
+/// Cancel the run of a step that waits no longer, unless it has ended.
+pub async fn cancel(tx: &mut Tx<'_>, id: RunId) -> Result<()> {
+    let mut run = require_run(tx.db(), id).await?;
+    if !run.status.has_ended() {
+        (run.status, run.ended) = (RunStatus::Canceled, Some(tx.db().now()));
+        tx.save(&run);
+    }
+    Ok(())
+}
+
+/// Those of `ids` that have ended.
+pub async fn ended(db: &Db, ids: &[RunId]) -> Result<Vec<RunId>> {
+    Ok(db.existing::<Run>(ids).await?.into_iter().filter(|run| run.status.has_ended()).map(|run| run.id).collect())
+}
+
+/// None while the run goes on.
+pub async fn ending(db: &Db, id: RunId) -> Result<Option<Ending>> {
+    let run = require_run(db, id).await?;
+    let failure = match (run.status, &run.error) {
+        (RunStatus::Pending | RunStatus::Claimed | RunStatus::Running, _) => return Ok(None),
+        (RunStatus::Succeeded, _) => None,
+        (RunStatus::Canceled, _) => Some("A execução foi cancelada.".to_owned()),
+        (RunStatus::Failed, Some(error)) => Some(error.message.clone()),
+        (RunStatus::Failed, None) => Some("A execução falhou.".to_owned()),
+    };
+    let items = items::first(db, &run, ITEMS_IN_RESULT).await?;
+    let result = StepResult { id, status: run.status, totals: run.items.totals(), items };
+    Ok(Some(Ending { result: serde_json::to_value(result).map_err(Error::internal)?, failure }))
+}

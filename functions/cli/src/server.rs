@@ -1,0 +1,87 @@
+//! The whole product on one data folder: HTTP, workers and housekeeping, until it is told to stop.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use esteira_app::App;
+use esteira_core::{Clock, Error, Result};
+use esteira_embedded::{DataDir, Scheduler, SqliteStore};
+use esteira_store::Storage;
+use tokio::net::TcpListener;
+use tokio::sync::watch;
+
+use crate::connections;
+
+/// How long requests and work in progress get to finish. What is cut off was not acknowledged, or is run again.
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(20);
+const PURGE_EVERY: Duration = Duration::from_secs(60);
+
+pub struct Server {
+    pub app: App,
+    pub url: String,
+    listener: TcpListener,
+    scheduler: Scheduler,
+    store: Arc<SqliteStore>,
+    stopping: watch::Receiver<bool>,
+    _data: DataDir,
+}
+
+impl Server {
+    pub async fn open(data: &Path, address: &str) -> Result<Self> {
+        let cannot_listen = |error| Error::internal(format_args!("cannot listen on {address}: {error}"));
+        let listener = TcpListener::bind(address).await.map_err(cannot_listen)?;
+        let url = format!("http://{}", listener.local_addr().map_err(cannot_listen)?);
+        let (data, clock) = (DataDir::open(data)?, Clock::system());
+        let (store, (scheduler, dispatcher)) = (Arc::new(data.store()?), Scheduler::new(&clock));
+        let storage = Storage::open(store.clone(), Arc::new(data.blobs()), Arc::new(dispatcher), clock).await?;
+        let app = App::new(storage, &data.signing_key()?)?;
+        Ok(Self { app, url, listener, scheduler, store, stopping: on_stop_signal()?, _data: data })
+    }
+
+    /// Serve until Ctrl-C or SIGTERM, then let what has begun finish.
+    pub async fn run(self) {
+        let stopping = self.stopping;
+        let http = tokio::spawn(connections::accept(self.listener, self.app.router, stopping.clone()));
+        let work = tokio::spawn(self.scheduler.run(self.app.workers, stopped(stopping.clone())));
+        tokio::select! {
+            () = stopped(stopping) => tracing::info!("stopping"),
+            () = purge_expired(&self.store) => {}
+        }
+        if tokio::time::timeout(SHUTDOWN_GRACE, async { tokio::join!(http, work) }).await.is_err() {
+            tracing::warn!("stopped before everything in progress had finished");
+        }
+    }
+}
+
+pub async fn stopped(mut stopping: watch::Receiver<bool>) {
+    let _ = stopping.wait_for(|stopping| *stopping).await;
+}
+
+fn on_stop_signal() -> Result<watch::Receiver<bool>> {
+    #[cfg(unix)]
+    let signals = {
+        use tokio::signal::unix::{SignalKind, signal};
+        (signal(SignalKind::interrupt()), signal(SignalKind::terminate()))
+    };
+    #[cfg(windows)]
+    let signals = (tokio::signal::windows::ctrl_c(), tokio::signal::windows::ctrl_shutdown());
+    let (mut interrupt, mut terminate) = (signals.0.map_err(Error::internal)?, signals.1.map_err(Error::internal)?);
+    let (stop, stopping) = watch::channel(false);
+    tokio::spawn(async move {
+        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
+        stop.send_replace(true);
+    });
+    Ok(stopping)
+}
+
+async fn purge_expired(store: &SqliteStore) {
+    loop {
+        match store.purge_expired(Clock::system().now()).await {
+            Ok(1..) => continue,
+            Ok(_) => {}
+            Err(error) => tracing::error!(%error, "expired rows were not removed"),
+        }
+        tokio::time::sleep(PURGE_EVERY).await;
+    }
+}

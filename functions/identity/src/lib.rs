@@ -1,0 +1,61 @@
+//! Who people are: accounts, tenants and their members, and signing in.
+
+mod authenticator;
+mod passwords;
+mod sessions;
+mod tenants;
+mod tokens;
+mod users;
+
+use std::sync::Arc;
+
+pub use authenticator::Authenticator;
+use esteira_http::openapi::tagged;
+use esteira_http::{OpenApiRouter, State};
+use esteira_store::{Audit, Storage};
+pub use sessions::{Login, TenantChoice};
+pub use tenants::{NewMember, NewTenant};
+pub use tokens::Tokens;
+pub use users::NewUser;
+
+use crate::passwords::Passwords;
+use crate::sessions::Sessions;
+use crate::tenants::Tenants;
+use crate::users::Users;
+
+pub struct Identity {
+    pub users: Users,
+    pub tenants: Tenants,
+    pub sessions: Sessions,
+}
+
+type Group = State<Arc<Identity>>;
+
+impl Identity {
+    pub fn new(storage: &Storage, tokens: Tokens) -> Self {
+        let passwords = Passwords::default();
+        Self {
+            users: Users::new(storage.platform(), passwords.clone()),
+            tenants: Tenants::new(storage.platform()),
+            sessions: Sessions::new(storage.platform(), tokens, passwords),
+        }
+    }
+
+    pub fn routes() -> OpenApiRouter<Arc<Self>> {
+        tagged("sessions", sessions::routes())
+            .merge(tagged("users", users::routes()))
+            .merge(tagged("tenants", tenants::routes()))
+    }
+
+    pub fn records(audit: Audit) -> Audit {
+        audit
+            .knowing::<users::User>()
+            .knowing::<users::EmailClaim>()
+            .knowing::<users::FirstAdmin>()
+            .knowing::<tenants::Tenant>()
+            .knowing::<tenants::SlugClaim>()
+            .knowing::<tenants::Membership>()
+            .knowing::<sessions::Session>()
+            .knowing::<sessions::SuperAdminVisit>()
+    }
+}

@@ -1,0 +1,9 @@
+//! Accounts. A person has one for the whole installation, named by an e-mail address in any letter case.
+
+mod records;
+mod routes;
+mod service;
+
+pub use records::{EmailClaim, FirstAdmin, User, find_by_email, normal_email};
+pub use routes::routes;
+pub use service::{NewUser, UserView, Users};

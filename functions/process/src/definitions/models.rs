@@ -1,0 +1,61 @@
+use std::sync::Arc;
+
+use bytes::Bytes;
+use esteira_core::{Error, Result, TenantId};
+use esteira_engine::bpmn::{self, Model};
+use esteira_store::Db;
+use quick_cache::Weighter;
+use quick_cache::sync::Cache;
+
+use super::Source;
+use crate::instances::Instance;
+
+/// Of the files behind the cached models, each of which is smaller than its file.
+const MOST_BYTES: u64 = 64 << 20;
+
+type VersionKey = (Option<TenantId>, String, u32);
+
+/// Compiled models. A version never changes, so an entry is never stale.
+pub struct Models(Cache<VersionKey, (Arc<Model>, usize), ByFileSize>);
+
+#[derive(Clone)]
+struct ByFileSize;
+
+impl Weighter<VersionKey, (Arc<Model>, usize)> for ByFileSize {
+    fn weight(&self, _: &VersionKey, (_, size): &(Arc<Model>, usize)) -> u64 {
+        *size as u64
+    }
+}
+
+impl Default for Models {
+    fn default() -> Self {
+        // Expecting few entries keeps the cache in few shards, so that the largest file fits one.
+        Self(Cache::with_weighter(128, MOST_BYTES, ByFileSize))
+    }
+}
+
+impl Models {
+    pub async fn of(&self, db: &Db, instance: &Instance) -> Result<Arc<Model>> {
+        self.get(db, &instance.definition_key, instance.version).await
+    }
+
+    pub async fn get(&self, db: &Db, key: &str, version: u32) -> Result<Arc<Model>> {
+        let name = (db.tenant_id(), key.to_owned(), version);
+        if let Some((model, _)) = self.0.get(&name) {
+            return Ok(model);
+        }
+        let compile = async {
+            let file = Source::file_of(db, key, version).await?;
+            let size = file.len();
+            let model = read(file.into()).await?.processes.into_iter().find(|model| model.key() == key);
+            Ok((Arc::new(model.ok_or_else(|| Error::internal("a deployed model no longer compiles"))?), size))
+        };
+        Ok(Box::pin(self.0.get_or_insert_async::<_, Error>(&name, compile)).await?.0)
+    }
+}
+
+/// Off the request threads, since a large file takes tens of milliseconds.
+pub async fn read(file: Bytes) -> Result<bpmn::Definitions> {
+    let read = tokio::task::spawn_blocking(move || bpmn::read(&file)).await.map_err(Error::internal)?;
+    read.map_err(|finding| Error::invalid(finding.code, finding.message))
+}

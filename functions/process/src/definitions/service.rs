@@ -1,0 +1,141 @@
+use bytes::Bytes;
+use esteira_core::rights::{Member, Modeler};
+use esteira_core::{Error, Result, UserId, Uuid};
+use esteira_engine::bpmn::{self, Model};
+use esteira_engine::{Finding, Severity};
+use esteira_store::{Db, Storage, Tx, retry};
+
+use super::models;
+use super::records::{DEFINITIONS, version_not_found};
+use super::views::{DefinitionView, Deployment, Validation, VersionView, version_in};
+use super::{Definition, ModelKind, Source, Version, require_definition};
+
+/// Each takes two records of the deploy's one commit.
+const MOST_PROCESSES: usize = 40;
+const ERRORS_IN_MESSAGE: usize = 10;
+
+pub struct Definitions {
+    storage: Storage,
+}
+
+impl Definitions {
+    pub(crate) fn new(storage: Storage) -> Self {
+        Self { storage }
+    }
+
+    /// Add a version of every executable process in the file, or of none.
+    pub async fn deploy(&self, modeler: &Modeler, file: Bytes) -> Result<Deployment> {
+        let bpmn::Definitions { processes, findings } = inspect(file.clone()).await?;
+        let errors: Vec<_> = errors(&findings).take(ERRORS_IN_MESSAGE).map(|error| error.message.as_str()).collect();
+        let (Some((first, others)), []) = (processes.split_first(), errors.as_slice()) else {
+            let message = format!("O modelo não pode ser executado. {}", errors.join(" "));
+            return Err(Error::invalid("model_not_deployable", message));
+        };
+        let db = self.storage.tenant(modeler);
+        let version = retry(|| async {
+            let mut tx = db.tx();
+            let source = tx.insert(Source::new(db.clock().new_id(), &file)).id;
+            let version = add_version(&mut tx, first, source, modeler.user).await?;
+            for model in others {
+                add_version(&mut tx, model, source, modeler.user).await?;
+            }
+            tx.commit().await.map(|()| version)
+        })
+        .await?;
+        Ok(Deployment { version, warnings: findings.into_iter().map(Into::into).collect() })
+    }
+
+    pub async fn validate(&self, _: &Modeler, file: Bytes) -> Result<Validation> {
+        let findings = inspect(file).await?.findings;
+        let deployable = errors(&findings).next().is_none();
+        Ok(Validation { deployable, findings: findings.into_iter().map(Into::into).collect() })
+    }
+
+    pub async fn publish(&self, modeler: &Modeler, key: &String, definition_id: &str) -> Result<VersionView> {
+        let db = self.storage.tenant(modeler);
+        let number = version_in(definition_id, key).ok_or_else(version_not_found)?;
+        retry(|| async {
+            let mut definition = require_definition(&db, key).await?;
+            let version = db.get::<Version>(&(key.clone(), number)).await?.ok_or_else(version_not_found)?;
+            definition.published = Some(number);
+            db.save(&definition).await.map(|()| VersionView::new(&definition, version.into_inner()))
+        })
+        .await
+    }
+
+    pub async fn list(&self, member: &Member) -> Result<Vec<DefinitionView>> {
+        let db = self.storage.tenant(member);
+        views(&db, &db.existing(&db.all_rows(DEFINITIONS.of(())).await?).await?).await
+    }
+
+    pub async fn get(&self, member: &Member, key: &String) -> Result<DefinitionView> {
+        let db = self.storage.tenant(member);
+        views(&db, &[require_definition(&db, key).await?.into_inner()]).await?.pop().ok_or_else(version_not_found)
+    }
+
+    /// Newest first.
+    pub async fn versions(&self, modeler: &Modeler, key: &String) -> Result<Vec<VersionView>> {
+        let db = self.storage.tenant(modeler);
+        let definition = require_definition(&db, key).await?;
+        let ids: Vec<_> = (1..=definition.latest).rev().map(|number| (key.clone(), number)).collect();
+        Ok(db.existing(&ids).await?.into_iter().map(|version| VersionView::new(&definition, version)).collect())
+    }
+
+    pub async fn file(&self, modeler: &Modeler, key: &str, definition_id: &str) -> Result<Vec<u8>> {
+        let number = version_in(definition_id, key).ok_or_else(version_not_found)?;
+        Source::file_of(&self.storage.tenant(modeler), key, number).await
+    }
+}
+
+/// What the engine says of a file, and what a deploy adds to that.
+async fn inspect(file: Bytes) -> Result<bpmn::Definitions> {
+    let mut definitions = models::read(file).await?;
+    if definitions.processes.len() > MOST_PROCESSES {
+        definitions.findings.push(Finding {
+            severity: Severity::Error,
+            code: "too_many_processes",
+            element_id: None,
+            message: format!("O arquivo tem mais de {MOST_PROCESSES} processos executáveis. Divida-o."),
+        });
+    }
+    Ok(definitions)
+}
+
+fn errors(findings: &[Finding]) -> impl Iterator<Item = &Finding> {
+    findings.iter().filter(|finding| finding.severity == Severity::Error)
+}
+
+async fn add_version(tx: &mut Tx<'_>, model: &Model, source: Uuid, by: UserId) -> Result<VersionView> {
+    let (db, key) = (tx.db(), model.key().to_owned());
+    let first = || db.draft(Definition { key: key.clone(), kind: ModelKind::Bpmn, latest: 0, published: None });
+    let mut definition = db.get(&key).await?.unwrap_or_else(first);
+    definition.latest += 1;
+    tx.save(&definition);
+    if let Some(published) = definition.published {
+        tracing::warn!(
+            key,
+            deployed = definition.latest,
+            published,
+            "the deployed version does not run until it is published"
+        );
+    }
+    let version = tx.insert(Version {
+        key,
+        number: definition.latest,
+        name: model.name().map(str::to_owned),
+        start_form_key: model.start_form_key().map(str::to_owned),
+        source,
+        deployed: db.now(),
+        deployed_by: by,
+    });
+    Ok(VersionView::new(&definition, version))
+}
+
+async fn views(db: &Db, definitions: &[Definition]) -> Result<Vec<DefinitionView>> {
+    let ids: Vec<_> = definitions.iter().map(|definition| (definition.key.clone(), definition.current())).collect();
+    let view = |(definition, version): (&Definition, Version)| DefinitionView {
+        current: VersionView::new(definition, version),
+        latest_version: definition.latest,
+    };
+    Ok(definitions.iter().zip(db.existing(&ids).await?).map(view).collect())
+}

@@ -1,0 +1,9 @@
+//! What instances have done. Each step adds one entry, which nothing rewrites.
+
+mod records;
+mod routes;
+mod service;
+
+pub use records::{Entry, append};
+pub use routes::routes;
+pub use service::History;

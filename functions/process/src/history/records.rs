@@ -1,0 +1,22 @@
+use esteira_core::UserId;
+use esteira_engine::{HistoryEvent, TokenId};
+use esteira_store::{Sequence, Tx};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::instances::Instance;
+
+pub const HISTORY: Sequence<Entry> = Sequence::new("history");
+
+#[derive(Serialize, Deserialize)]
+pub struct Entry {
+    pub at: Timestamp,
+    pub events: Vec<HistoryEvent>,
+    /// The task that this step completed, and who did it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub completed: Option<(TokenId, UserId)>,
+}
+
+pub fn append(tx: &mut Tx<'_>, instance: &mut Instance, entry: Entry) {
+    HISTORY.append(tx, instance.id, &mut instance.history_length, &[entry]);
+}

@@ -1,0 +1,68 @@
+use esteira_core::UserId;
+use esteira_engine::{Status, Variables};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::records::InstanceRow;
+use super::{Instance, InstanceId};
+use crate::definitions::ModelKind;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct InstanceFilter {
+    #[serde(rename = "type")]
+    #[param(inline)]
+    pub kind: Option<ModelKind>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "UPPERCASE")]
+enum InstanceStatus {
+    Running,
+    Completed,
+    Cancelled,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct InstanceView {
+    id: InstanceId,
+    #[serde(rename = "type")]
+    kind: ModelKind,
+    definition_key: String,
+    version: u32,
+    business_key: Option<String>,
+    status: InstanceStatus,
+    start_time: Timestamp,
+    end_time: Option<Timestamp>,
+}
+
+impl From<InstanceRow> for InstanceView {
+    fn from(InstanceRow(id, kind, (definition_key, version), business_key, status, times): InstanceRow) -> Self {
+        let status = match status {
+            Status::Running => InstanceStatus::Running,
+            Status::Completed => InstanceStatus::Completed,
+            Status::Cancelled => InstanceStatus::Cancelled,
+        };
+        Self { id, kind, definition_key, version, business_key, status, start_time: times.0, end_time: times.1 }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct InstanceDetail {
+    #[serde(flatten)]
+    instance: InstanceView,
+    started_by: UserId,
+    /// The instance's own, not those local to a scope.
+    #[schema(value_type = Object)]
+    variables: Variables,
+}
+
+impl From<&Instance> for InstanceDetail {
+    fn from(instance: &Instance) -> Self {
+        let variables = instance.state.variables().clone();
+        Self { instance: instance.row().into(), started_by: instance.started_by, variables }
+    }
+}

@@ -1,0 +1,73 @@
+//! Processes: deploying them, running their instances, and the tasks and jobs that those wait for.
+
+mod bot_runs;
+mod definitions;
+mod driver;
+mod history;
+mod instances;
+mod jobs;
+mod tasks;
+mod variables;
+
+use std::sync::Arc;
+
+pub use bot_runs::{BotRuns, RunEnding};
+pub use esteira_engine::BotRequest;
+use esteira_http::openapi::tagged;
+use esteira_http::{OpenApiRouter, State};
+use esteira_store::work::Workers;
+use esteira_store::{Audit, Storage};
+pub use instances::{InstanceId, Start};
+
+use crate::definitions::{Definitions, Models};
+use crate::driver::Driver;
+use crate::history::History;
+use crate::instances::Instances;
+use crate::jobs::Jobs;
+use crate::tasks::Tasks;
+
+pub struct Process {
+    pub definitions: Definitions,
+    pub instances: Instances,
+    pub jobs: Jobs,
+    tasks: Tasks,
+    history: History,
+}
+
+type Group = State<Arc<Process>>;
+
+impl Process {
+    pub fn new(storage: &Storage, runs: Arc<dyn BotRuns>) -> Self {
+        let driver = Arc::new(Driver { models: Models::default(), runs });
+        Self {
+            definitions: Definitions::new(storage.clone()),
+            instances: Instances::new(storage.clone(), driver.clone()),
+            jobs: Jobs::new(storage.clone(), driver.clone()),
+            tasks: Tasks::new(storage.clone(), driver.clone()),
+            history: History::new(storage.clone(), driver),
+        }
+    }
+
+    pub fn routes() -> OpenApiRouter<Arc<Self>> {
+        tagged("definitions", definitions::routes())
+            .merge(tagged("instances", instances::routes()))
+            .merge(tagged("waits and failed jobs", jobs::routes()))
+            .merge(tagged("tasks", tasks::routes()))
+            .merge(tagged("history", history::routes()))
+    }
+
+    pub fn work(self: &Arc<Self>, workers: Workers) -> Workers {
+        workers
+            .on_with(self, async |process, job| process.jobs.fire_timer(job).await)
+            .on_with(self, async |process, job| process.jobs.settle_runs(job).await)
+    }
+
+    pub fn records(audit: Audit) -> Audit {
+        audit
+            .knowing::<definitions::Definition>()
+            .knowing::<definitions::Version>()
+            .knowing::<definitions::Source>()
+            .knowing::<instances::Instance>()
+            .knowing::<instances::StartReceipt>()
+    }
+}
