@@ -9,10 +9,11 @@ use std::sync::Arc;
 use axum::Router;
 use esteira_bots::Bots;
 use esteira_core::Result;
+use esteira_http::uploads;
 use esteira_identity::{Authenticator, Identity, Tokens};
 use esteira_process::Process;
 use esteira_store::work::Workers;
-use esteira_store::{Audit, Storage};
+use esteira_store::{Audit, Consumers, Storage};
 use jiff::Timestamp;
 use utoipa::openapi::OpenApi;
 
@@ -43,7 +44,7 @@ impl Wiring {
 
     /// Put the layer that every route needs around these.
     pub fn finish(&self, routes: impl Into<Router>) -> Router {
-        esteira_http::finish(routes.into(), self.authenticator.clone(), self.storage.clock().clone())
+        esteira_http::finish(routes.into(), self.authenticator.clone(), self.storage.clone())
     }
 }
 
@@ -55,18 +56,30 @@ pub struct App {
     pub bots: Arc<Bots>,
     pub router: Router,
     pub workers: Arc<Workers>,
+    pub consumers: Consumers,
 }
 
 impl App {
-    pub fn new(storage: Storage, signing_key: &str) -> Result<Self> {
+    /// `file_routes` serve the signed URLs of the `Blobs` adapter.
+    pub fn new(storage: Storage, signing_key: &str, file_routes: Router) -> Result<Self> {
         let wiring = Wiring::new(storage.clone(), signing_key)?;
         let (identity, process, bots) = (wiring.identity(), wiring.process(), wiring.bots());
         let routes = esteira_web::routes(openapi)
             .merge(Identity::routes().with_state(identity.clone()))
             .merge(Process::routes().with_state(process.clone()))
+            .merge(uploads::routes().with_state(storage.clone()))
+            .merge(file_routes)
             .merge(Bots::routes().with_state(bots.clone()));
         let workers = Arc::new(workers(&storage, &process, storage.clock().now()));
-        Ok(Self { router: wiring.finish(routes), workers, wiring, identity, process, bots })
+        Ok(Self {
+            router: wiring.finish(routes),
+            workers,
+            consumers: consumers(&storage),
+            wiring,
+            identity,
+            process,
+            bots,
+        })
     }
 }
 
@@ -79,15 +92,21 @@ pub fn workers(storage: &Storage, process: &Arc<Process>, reachable_since: Times
     Bots::work(process.work(Workers::new(storage.clone())), reachable_since).on_with(process, bot_steps::resume)
 }
 
+/// The handler of every kind of queued message.
+pub fn consumers(storage: &Storage) -> Consumers {
+    Consumers::new(storage.clone())
+}
+
 pub fn openapi() -> OpenApi {
     esteira_http::openapi::document([
         Identity::routes().into_openapi(),
         Process::routes().into_openapi(),
+        uploads::routes().into_openapi(),
         Bots::routes().into_openapi(),
     ])
 }
 
 /// An audit that knows every kind of record.
 pub fn audit() -> Audit {
-    Bots::records(Process::records(Identity::records(Audit::default())))
+    Bots::records(Process::records(Identity::records(Audit::default().knowing::<uploads::StagedUpload>())))
 }

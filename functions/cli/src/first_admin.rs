@@ -2,7 +2,7 @@ use esteira_app::App;
 use esteira_core::{Error, Result, Valid, secret};
 use esteira_identity::NewUser;
 
-use crate::say;
+use crate::{say, setting};
 
 pub const DEFAULT_EMAIL: &str = "admin@example.com";
 
@@ -11,7 +11,6 @@ pub async fn ensure(app: &App) -> Result<()> {
     if app.identity.users.has_first_admin().await? {
         return Ok(());
     }
-    let setting = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
     let email = setting("ESTEIRA_ADMIN_EMAIL").unwrap_or_else(|| DEFAULT_EMAIL.to_owned());
     let chosen = setting("ESTEIRA_ADMIN_PASSWORD");
     let password = chosen.clone().unwrap_or_else(random_password);

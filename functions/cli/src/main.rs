@@ -94,6 +94,11 @@ fn run(command: impl Future<Output = Result<()>>) -> Result<()> {
     runtime.map_err(Error::internal)?.block_on(command)
 }
 
+/// An environment variable, unless it is empty.
+fn setting(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
 /// Print for the person at the terminal. Unlike `println!`, a closed pipe is an error and not a panic.
 fn say(text: &str) -> Result<()> {
     writeln!(std::io::stdout(), "{text}").map_err(Error::internal)

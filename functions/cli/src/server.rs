@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use esteira_app::App;
 use esteira_core::{Clock, Error, Result};
-use esteira_embedded::{DataDir, Scheduler, SqliteStore};
-use esteira_store::Storage;
+use esteira_embedded::{DataDir, LocalQueue, Scheduler, SqliteStore, UrlSigner};
+use esteira_store::{Adapters, Storage};
 use tokio::net::TcpListener;
 use tokio::sync::watch;
 
@@ -23,6 +23,7 @@ pub struct Server {
     listener: TcpListener,
     scheduler: Scheduler,
     store: Arc<SqliteStore>,
+    queue: Arc<LocalQueue>,
     stopping: watch::Receiver<bool>,
     _data: DataDir,
 }
@@ -34,9 +35,13 @@ impl Server {
         let url = format!("http://{}", listener.local_addr().map_err(cannot_listen)?);
         let (data, clock) = (DataDir::open(data)?, Clock::system());
         let (store, (scheduler, dispatcher)) = (Arc::new(data.store()?), Scheduler::new(&clock));
-        let storage = Storage::open(store.clone(), Arc::new(data.blobs()), Arc::new(dispatcher), clock).await?;
-        let app = App::new(storage, &data.signing_key()?)?;
-        Ok(Self { app, url, listener, scheduler, store, stopping: on_stop_signal()?, _data: data })
+        let (key, public_url) = (data.signing_key()?, public_url()?.unwrap_or_else(|| url.clone()));
+        let blobs = Arc::new(data.blobs(UrlSigner::new(&public_url, &key, clock.clone())?));
+        let queue = Arc::new(LocalQueue::new(store.clone(), clock.clone()));
+        let dispatcher = Arc::new(dispatcher);
+        let adapters = Adapters { store: store.clone(), blobs: blobs.clone(), dispatcher, queue: queue.clone(), clock };
+        let app = App::new(Storage::open(adapters).await?, &key, blobs.routes())?;
+        Ok(Self { app, url, listener, scheduler, store, queue, stopping: on_stop_signal()?, _data: data })
     }
 
     /// Serve until Ctrl-C or SIGTERM, then let what has begun finish.
@@ -44,11 +49,13 @@ impl Server {
         let stopping = self.stopping;
         let http = tokio::spawn(connections::accept(self.listener, self.app.router, stopping.clone()));
         let work = tokio::spawn(self.scheduler.run(self.app.workers, stopped(stopping.clone())));
+        let (queue, consumers, stop) = (self.queue, self.app.consumers, stopped(stopping.clone()));
+        let messages = tokio::spawn(async move { queue.run(&consumers, stop).await });
         tokio::select! {
             () = stopped(stopping) => tracing::info!("stopping"),
             () = purge_expired(&self.store) => {}
         }
-        if tokio::time::timeout(SHUTDOWN_GRACE, async { tokio::join!(http, work) }).await.is_err() {
+        if tokio::time::timeout(SHUTDOWN_GRACE, async { tokio::join!(http, work, messages) }).await.is_err() {
             tracing::warn!("stopped before everything in progress had finished");
         }
     }
@@ -56,6 +63,15 @@ impl Server {
 
 pub async fn stopped(mut stopping: watch::Receiver<bool>) {
     let _ = stopping.wait_for(|stopping| *stopping).await;
+}
+
+fn public_url() -> Result<Option<String>> {
+    match crate::setting("ESTEIRA_PUBLIC_URL") {
+        Some(url) if !url.starts_with("http://") && !url.starts_with("https://") => {
+            Err(Error::internal("ESTEIRA_PUBLIC_URL must start with http:// or https://"))
+        }
+        url => Ok(url),
+    }
 }
 
 fn on_stop_signal() -> Result<watch::Receiver<bool>> {

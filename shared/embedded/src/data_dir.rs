@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use esteira_core::{Error, Result, secret};
 
-use crate::{FolderBlobs, SqliteStore, durable};
+use crate::{FolderBlobs, SqliteStore, UrlSigner, durable};
 
 /// The folder that holds everything of one installation. While this value lives, no other process can open it.
 pub struct DataDir {
@@ -28,11 +28,11 @@ impl DataDir {
         SqliteStore::open(&self.path.join("records.sqlite"))
     }
 
-    pub fn blobs(&self) -> FolderBlobs {
-        FolderBlobs::new(self.path.join("blobs"))
+    pub fn blobs(&self, signer: UrlSigner) -> FolderBlobs {
+        FolderBlobs::new(self.path.join("blobs"), signer)
     }
 
-    /// The key that signs tokens, made on first use.
+    /// The key that signs tokens and URLs, made on first use.
     pub fn signing_key(&self) -> Result<String> {
         let path = self.path.join("signing.key");
         match std::fs::read_to_string(&path) {

@@ -2,19 +2,37 @@
 
 use std::fs::{DirBuilder, File};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-/// Write the whole file or nothing.
+/// A file that appears at its path whole or not at all.
+pub struct Draft {
+    temporary: NamedTempFile,
+    path: PathBuf,
+}
+
+impl Draft {
+    pub fn of(path: &Path) -> io::Result<Self> {
+        create_folder(parent(path))?;
+        Ok(Self { temporary: NamedTempFile::new_in(parent(path))?, path: path.to_owned() })
+    }
+
+    pub fn file(&self) -> io::Result<File> {
+        self.temporary.as_file().try_clone()
+    }
+
+    pub fn publish(self) -> io::Result<()> {
+        self.temporary.as_file().sync_all()?;
+        self.temporary.persist(&self.path)?;
+        sync_folder(parent(&self.path))
+    }
+}
+
 pub fn write_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let folder = parent(path);
-    create_folder(folder)?;
-    let mut file = NamedTempFile::new_in(folder)?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    sync_folder(folder)
+    let draft = Draft::of(path)?;
+    draft.file()?.write_all(bytes)?;
+    draft.publish()
 }
 
 pub fn create_folder(path: &Path) -> io::Result<()> {

@@ -23,8 +23,7 @@ impl<P: Proof, S: Sync> FromRequestParts<S> for Auth<P> {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, ApiError> {
-        let edge = parts.extensions.get::<Arc<Edge>>().ok_or_else(|| Error::internal("the router was not finished"))?;
-        let caller = edge.authenticator.authenticate(bearer(&parts.headers)?).await?;
+        let caller = Edge::of(parts)?.authenticator.authenticate(bearer(&parts.headers)?).await?;
         check_tenant_header(&parts.headers, &caller)?;
         Ok(Self(P::prove(caller)?))
     }

@@ -6,10 +6,12 @@ use std::time::Instant;
 
 use axum::Router;
 use axum::extract::{Request, State};
+use axum::http::request::Parts;
 use axum::http::{HeaderName, HeaderValue, StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
-use esteira_core::{Clock, Error, Uuid, random};
+use esteira_core::{Error, Result, Uuid, random};
+use esteira_store::Storage;
 use futures_util::FutureExt;
 use tracing::Instrument;
 
@@ -20,14 +22,20 @@ const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
 pub(crate) struct Edge {
     pub authenticator: Arc<dyn Authenticate>,
-    clock: Clock,
+    pub storage: Storage,
+}
+
+impl Edge {
+    pub fn of(parts: &Parts) -> Result<&Self> {
+        Ok(parts.extensions.get::<Arc<Self>>().ok_or_else(|| Error::internal("the router was not finished"))?)
+    }
 }
 
 /// Make the routes of one or more groups ready to serve.
-pub fn finish(routes: Router, authenticator: Arc<dyn Authenticate>, clock: Clock) -> Router {
+pub fn finish(routes: Router, authenticator: Arc<dyn Authenticate>, storage: Storage) -> Router {
     routes
         .fallback(async || ApiError(Error::not_found("route_not_found", "Esta rota não existe.")))
-        .layer(from_fn_with_state(Arc::new(Edge { authenticator, clock }), around))
+        .layer(from_fn_with_state(Arc::new(Edge { authenticator, storage }), around))
 }
 
 async fn around(State(edge): State<Arc<Edge>>, mut request: Request, next: Next) -> Response {
@@ -44,10 +52,10 @@ async fn around(State(edge): State<Arc<Edge>>, mut request: Request, next: Next)
         if status.is_server_error() {
             tracing::error!(request_id, %method, path, status = status.as_u16(), %error, "request failed");
         }
-        response = render(status, error, path, edge.clock.now());
+        response = render(status, error, path, edge.storage.clock().now());
     } else if response.status() == StatusCode::METHOD_NOT_ALLOWED {
         let error = Error::invalid("method_not_allowed", format!("Esta rota não aceita o método {method}."));
-        response = render(response.status(), error, path, edge.clock.now());
+        response = render(response.status(), error, path, edge.storage.clock().now());
     }
     tracing::debug!(request_id, %method, path, status = response.status().as_u16(), elapsed = ?began.elapsed(), "answered");
     let headers = response.headers_mut();

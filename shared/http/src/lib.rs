@@ -7,7 +7,7 @@ mod error;
 mod json_text;
 pub mod openapi;
 mod params;
-mod upload;
+pub mod uploads;
 
 pub use auth::{Auth, Authenticate, bearer};
 pub use axum::Json;
@@ -16,6 +16,5 @@ pub use body::{Body, KB, MB};
 pub use edge::finish;
 pub use error::{ApiError, ApiResult, Created, NoContent, created};
 pub use params::{Path, Query};
-pub use upload::{Upload, UploadForm};
 pub use utoipa_axum::router::OpenApiRouter;
 pub use utoipa_axum::routes;

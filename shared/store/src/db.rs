@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use crate::envelope::{self, Header, decode};
 use crate::keys::{Mark, Scope};
-use crate::ports::{Blobs, Dispatcher, Item, Store};
+use crate::ports::{Blobs, Dispatcher, Item, Queue, Store};
 use crate::record::{Prior, key_of};
 use crate::{Record, Stored, Tx};
 
@@ -15,22 +15,19 @@ use crate::{Record, Stored, Tx};
 #[derive(Clone)]
 pub struct Storage(pub(crate) Arc<Adapters>);
 
-pub(crate) struct Adapters {
+#[derive(Clone)]
+pub struct Adapters {
     pub store: Arc<dyn Store>,
     pub blobs: Arc<dyn Blobs>,
     pub dispatcher: Arc<dyn Dispatcher>,
+    pub queue: Arc<dyn Queue>,
     pub clock: Clock,
 }
 
 impl Storage {
     /// Fails when the store holds a format that this release does not read.
-    pub async fn open(
-        store: Arc<dyn Store>,
-        blobs: Arc<dyn Blobs>,
-        dispatcher: Arc<dyn Dispatcher>,
-        clock: Clock,
-    ) -> Result<Self> {
-        let storage = Self(Arc::new(Adapters { store, blobs, dispatcher, clock }));
+    pub async fn open(adapters: Adapters) -> Result<Self> {
+        let storage = Self(Arc::new(adapters));
         crate::format::check(&storage.platform()).await?;
         Ok(storage)
     }

@@ -1,15 +1,17 @@
 //! Storage, written once on DynamoDB's model.
 //!
-//! Adapters implement the three `ports`. Features use the rest: they declare a [`Record`] with the list rows and
+//! Adapters implement the `ports`. Features use the rest: they declare a [`Record`] with the list rows and
 //! work rows that follow from it, read through a [`Db`], and change things in a [`Tx`] inside [`retry`].
 
 mod audit;
 mod db;
 mod derived;
 mod envelope;
+mod files;
 mod format;
 mod keys;
 mod list;
+mod messages;
 mod outbox;
 mod page;
 pub mod ports;
@@ -22,9 +24,11 @@ mod tx;
 pub mod work;
 
 pub use audit::Audit;
-pub use db::{Db, Storage};
+pub use db::{Adapters, Db, Storage};
 pub use derived::Derived;
+pub use files::{File, SignedPut};
 pub use list::{Index, List, Order};
+pub use messages::{Consumers, Message};
 pub use page::{Page, PageRequest, Window};
 pub use record::{Record, Stored};
 pub use retry::{Backoff, retry};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use esteira_core::{Error, ErrorKind, KeyPart, Result, Uuid, later};
+use esteira_core::{Error, ErrorKind, KeyPart, Result, later};
 use futures_util::future::try_join_all;
 use serde::{Deserialize, Serialize};
 
@@ -19,7 +19,7 @@ const GRACE: Duration = Duration::from_secs(20 * 60);
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct DropBlob {
-    key: String,
+    pub key: String,
 }
 
 impl Work for DropBlob {
@@ -51,7 +51,7 @@ pub(crate) async fn move_large_values(tx: &mut Tx<'_>) -> Result<()> {
         if value.json.len() > LARGEST_VALUE {
             return Err(Error::new(ErrorKind::TooLarge, "record_too_large", "O registro passaria do limite de 32 MB."));
         }
-        let key = format!("records{}", (value.scope, db.clock().new_id::<Uuid>()).to_key());
+        let key = db.storage.scoped(value.scope).file("records", db.clock().new_id()).key;
         value.header.blob = Some(key.clone());
         uploads.push((key, std::mem::take(&mut value.json)));
     }

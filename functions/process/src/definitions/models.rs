@@ -3,6 +3,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use esteira_core::{Error, Result, TenantId};
 use esteira_engine::bpmn::{self, Model};
+use esteira_http::KB;
 use esteira_store::Db;
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
@@ -54,8 +55,11 @@ impl Models {
     }
 }
 
-/// Off the request threads, since a large file takes tens of milliseconds.
+/// A large file takes tens of milliseconds, so it is read off the request threads.
 pub async fn read(file: Bytes) -> Result<bpmn::Definitions> {
-    let read = tokio::task::spawn_blocking(move || bpmn::read(&file)).await.map_err(Error::internal)?;
+    let read = match file.len() > 64 * KB {
+        true => tokio::task::spawn_blocking(move || bpmn::read(&file)).await.map_err(Error::internal)?,
+        false => bpmn::read(&file),
+    };
     read.map_err(|finding| Error::invalid(finding.code, finding.message))
 }

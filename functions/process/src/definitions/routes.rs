@@ -3,7 +3,8 @@ use std::sync::Arc;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::IntoResponse;
 use esteira_core::rights::{Member, Modeler};
-use esteira_http::{ApiError, ApiResult, Auth, Json, MB, OpenApiRouter, Path, Upload, UploadForm, routes};
+use esteira_http::uploads::{Upload, UploadForm, UploadRef};
+use esteira_http::{ApiError, ApiResult, Auth, Json, MB, OpenApiRouter, Path, routes};
 
 use super::views::{DefinitionView, Deployment, Validation, VersionView};
 use crate::{Group, Process};
@@ -24,7 +25,7 @@ pub fn routes() -> OpenApiRouter<Arc<Process>> {
 /// Deploy a BPMN file as a new version. That does not publish it.
 #[utoipa::path(
     post, path = "/api/a/definitions/deploy",
-    request_body(content = UploadForm, content_type = "multipart/form-data"),
+    request_body(content((UploadForm = "multipart/form-data"), (UploadRef = "application/json"))),
     responses((status = 200, body = Deployment)),
 )]
 async fn deploy(process: Group, Auth(modeler): Auth<Modeler>, file: ModelFile) -> ApiResult<Deployment> {
@@ -34,7 +35,7 @@ async fn deploy(process: Group, Auth(modeler): Auth<Modeler>, file: ModelFile) -
 /// Say what a deploy of this file would find, without deploying it.
 #[utoipa::path(
     post, path = "/api/a/definitions/validate",
-    request_body(content = UploadForm, content_type = "multipart/form-data"),
+    request_body(content((UploadForm = "multipart/form-data"), (UploadRef = "application/json"))),
     responses((status = 200, body = Validation)),
 )]
 async fn validate(process: Group, Auth(modeler): Auth<Modeler>, file: ModelFile) -> ApiResult<Validation> {
