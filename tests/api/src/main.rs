@@ -1,1 +1,11 @@
-fn main() {}
+//! The ports' contracts, the record layer, the API and the fault simulation.
+//!
+//! Requests are served in this process, and time moves only when a test moves it.
+
+#![allow(clippy::unwrap_used, clippy::expect_used)]
+
+#[macro_use]
+mod support;
+
+mod ports;
+mod records;

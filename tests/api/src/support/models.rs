@@ -1,0 +1,67 @@
+//! Small BPMN files, written as their elements and the paths through them.
+
+pub const INVOICE: &str = include_str!("../../../../examples/invoice.bpmn");
+
+/// A process with the events `start` and `end`. Each path is ids separated by spaces; `id?condition` guards the flow into `id`.
+pub fn process(key: &str, elements: &str, paths: &[impl AsRef<str>]) -> String {
+    let mut flows = Vec::new();
+    for path in paths {
+        let stops: Vec<_> = path.as_ref().split(' ').map(|stop| stop.split_once('?').unwrap_or((stop, ""))).collect();
+        for pair in stops.windows(2) {
+            let ((from, _), (to, condition)) = (pair[0], pair[1]);
+            let guard = match condition {
+                "" => String::new(),
+                _ => format!("<conditionExpression><![CDATA[${{{condition}}}]]></conditionExpression>"),
+            };
+            flows.push(format!(
+                r#"<sequenceFlow id="f{}" sourceRef="{from}" targetRef="{to}">{guard}</sequenceFlow>"#,
+                flows.len()
+            ));
+        }
+    }
+    format!(
+        r#"<definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL" xmlns:flowable="http://flowable.org/bpmn">
+           <process id="{key}" isExecutable="true"><startEvent id="start"/><endEvent id="end"/>{elements}{}</process>
+           </definitions>"#,
+        flows.concat()
+    )
+}
+
+/// One user task, `approve`, with these attributes.
+pub fn approval(attributes: &str) -> String {
+    process("approval", &format!(r#"<userTask id="approve" name="Approve" {attributes}/>"#), &["start approve end"])
+}
+
+/// `count` copies of an element between a split and a join.
+pub fn fan_out(count: usize, element: impl Fn(&str) -> String) -> String {
+    let ids = (0..count).map(|number| format!("branch{number}"));
+    let elements: String = ids.clone().map(|id| element(&id)).collect();
+    let paths: Vec<_> =
+        ids.map(|id| format!("split {id} join")).chain(["start split".into(), "join end".into()]).collect();
+    process("fan", &format!(r#"<parallelGateway id="split"/><parallelGateway id="join"/>{elements}"#), &paths)
+}
+
+pub fn user_task(id: &str) -> String {
+    format!(r#"<userTask id="{id}"/>"#)
+}
+
+/// A step for the bot `fiscal`, that is given `number` and leaves its result in `run`.
+pub fn bot_step(id: &str) -> String {
+    format!(
+        r#"<serviceTask id="{id}" flowable:type="bot"><extensionElements>
+           <flowable:field name="bot" stringValue="fiscal"/><flowable:field name="task" stringValue="{id}"/>
+           <flowable:field name="resultVariable" stringValue="run"/><flowable:in source="number" target="number"/>
+           </extensionElements></serviceTask>"#
+    )
+}
+
+pub fn timer(id: &str, duration: &str) -> String {
+    format!(
+        r#"<intermediateCatchEvent id="{id}">{}</intermediateCatchEvent>"#,
+        timer_definition("timeDuration", duration)
+    )
+}
+
+pub fn timer_definition(kind: &str, value: &str) -> String {
+    format!("<timerEventDefinition><{kind}>{value}</{kind}></timerEventDefinition>")
+}
