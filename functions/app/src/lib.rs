@@ -7,7 +7,7 @@ mod bot_steps;
 use std::sync::Arc;
 
 use axum::Router;
-use esteira_bots::Bots;
+use esteira_bots::{Bots, Secrets};
 use esteira_core::Result;
 use esteira_http::uploads;
 use esteira_identity::{Authenticator, Identity, Tokens};
@@ -21,13 +21,15 @@ use utoipa::openapi::OpenApi;
 pub struct Wiring {
     storage: Storage,
     tokens: Tokens,
+    bot_secrets: Arc<Secrets>,
     pub authenticator: Arc<Authenticator>,
 }
 
 impl Wiring {
     pub fn new(storage: Storage, signing_key: &str) -> Result<Self> {
         let tokens = Tokens::new(signing_key)?;
-        Ok(Self { authenticator: Arc::new(Authenticator::new(&storage, tokens.clone())), storage, tokens })
+        let bot_secrets = Arc::new(Secrets::new(storage.clone()));
+        Ok(Self { bot_secrets, authenticator: Arc::new(Authenticator::new(&storage, tokens.clone())), storage, tokens })
     }
 
     pub fn identity(&self) -> Arc<Identity> {
@@ -39,7 +41,7 @@ impl Wiring {
     }
 
     pub fn bots(&self) -> Arc<Bots> {
-        Arc::new(Bots::new(&self.storage))
+        Arc::new(Bots::new(&self.storage, self.bot_secrets.clone()))
     }
 
     /// Put the layer that every route needs around these.
@@ -68,6 +70,7 @@ impl App {
             .merge(Identity::routes().with_state(identity.clone()))
             .merge(Process::routes().with_state(process.clone()))
             .merge(uploads::routes().with_state(storage.clone()))
+            .merge(esteira_events::routes().with_state(storage.clone()))
             .merge(file_routes)
             .merge(Bots::routes().with_state(bots.clone()));
         let workers = Arc::new(workers(&storage, &process, storage.clock().now()));
@@ -102,11 +105,14 @@ pub fn openapi() -> OpenApi {
         Identity::routes().into_openapi(),
         Process::routes().into_openapi(),
         uploads::routes().into_openapi(),
+        esteira_events::routes().into_openapi(),
         Bots::routes().into_openapi(),
     ])
 }
 
 /// An audit that knows every kind of record.
 pub fn audit() -> Audit {
-    Bots::records(Process::records(Identity::records(Audit::default().knowing::<uploads::StagedUpload>())))
+    Bots::records(Process::records(Identity::records(
+        Audit::default().knowing::<uploads::StagedUpload>().knowing::<esteira_events::DomainEvent>(),
+    )))
 }

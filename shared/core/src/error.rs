@@ -15,6 +15,8 @@ pub enum ErrorKind {
     Unauthenticated,
     Forbidden,
     NotFound,
+    /// It existed, and has been used up.
+    Gone,
     /// The input is fine, but the present state forbids it.
     Conflict,
     TooLarge,
@@ -23,6 +25,8 @@ pub enum ErrorKind {
     Contended,
     /// A service that we depend on failed; a change may or may not have been applied.
     Unavailable,
+    /// The operator has turned this feature off.
+    SwitchedOff,
     Internal,
 }
 

@@ -23,6 +23,11 @@ impl<Who: Clone> RecentCredentials<Who> {
         self.0.get(credential).filter(|(_, until)| now < *until).map(|(who, _)| who)
     }
 
+    /// After a revocation here, so that at least this server acts on it at once.
+    pub fn forget_all(&self) {
+        self.0.clear();
+    }
+
     /// `checked` is when the check began, and `expires` when the credential itself ends.
     pub fn put(&self, credential: &str, who: Who, checked: Timestamp, expires: Timestamp) {
         self.0.insert(credential.to_owned(), (who, later(checked, TRUSTED_FOR).min(expires)));

@@ -68,6 +68,10 @@ pub fn email(text: &str, _: &()) -> garde::Result {
     ensure(whole && text.len() <= 254, "não é um endereço de e-mail")
 }
 
+pub fn time_zone(name: &str, _: &()) -> garde::Result {
+    ensure(jiff::tz::TimeZone::get(name).is_ok(), "não é um fuso horário IANA, como America/Sao_Paulo")
+}
+
 struct Portuguese;
 
 type Message = Cow<'static, str>;

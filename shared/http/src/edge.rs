@@ -49,7 +49,7 @@ async fn around(State(edge): State<Arc<Edge>>, mut request: Request, next: Next)
         .unwrap_or_else(|_| ApiError(Error::internal("the handler panicked")).into_response());
     if let Some(error) = response.extensions_mut().remove::<Error>() {
         let status = status_of(error.kind, path);
-        if status.is_server_error() {
+        if error.cause.is_some() {
             tracing::error!(request_id, %method, path, status = status.as_u16(), %error, "request failed");
         }
         response = render(status, error, path, edge.storage.clock().now());

@@ -73,12 +73,13 @@ pub(crate) fn status_of(kind: ErrorKind, path: &str) -> StatusCode {
         ErrorKind::Unauthenticated => StatusCode::UNAUTHORIZED,
         ErrorKind::Forbidden => StatusCode::FORBIDDEN,
         ErrorKind::NotFound => StatusCode::NOT_FOUND,
+        ErrorKind::Gone => StatusCode::GONE,
         ErrorKind::Conflict => StatusCode::CONFLICT,
         ErrorKind::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
         ErrorKind::TooMany => StatusCode::TOO_MANY_REQUESTS,
         // Agents take a 503 to mean that a feature is off, and stop trying.
         ErrorKind::Contended | ErrorKind::Unavailable if is_agent_path(path) => StatusCode::BAD_GATEWAY,
-        ErrorKind::Contended | ErrorKind::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+        ErrorKind::Contended | ErrorKind::Unavailable | ErrorKind::SwitchedOff => StatusCode::SERVICE_UNAVAILABLE,
         ErrorKind::Internal => StatusCode::INTERNAL_SERVER_ERROR,
     }
 }

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use crate::envelope::decode;
 use crate::keys::{self, Mark, Scope};
 use crate::ports::{Item, Query};
-use crate::scan::Scan;
+use crate::scan::{Merged, Scan};
 use crate::{Db, Page, PageRequest, Record};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,10 +67,35 @@ impl Db {
         let skip = if after.is_some() { 0 } else { request.offset() };
         let mut found = Vec::new();
         if skip < total {
-            found = self.merge(lists, order, after, skip, request.size()).await?;
+            found = self.merged(lists, order, after, skip + request.size()).window(skip, request.size()).await?;
         }
-        let last = found.last().filter(|_| found.len() == request.size()).map(|(sort, _)| sort.as_str());
-        Ok(Page::new(rows(&found)?, total, request).continued_after(last))
+        page(&found, total, request)
+    }
+
+    /// The same for only the rows that pass `keep`. To count those, it reads the lists to their end.
+    pub async fn page_where<Row: DeserializeOwned>(
+        &self,
+        lists: &[List<Row>],
+        sorted_by: &str,
+        request: &PageRequest,
+        keep: impl Fn(&Row) -> bool,
+    ) -> Result<Page<Row>> {
+        let (order, after) = (request.order(sorted_by)?, request.cursor()?);
+        let (mut merged, mut found, mut total) = (self.merged(lists, order, None, usize::MAX), Vec::new(), 0);
+        while let Some((sort, item)) = merged.next().await? {
+            if keep(&decode(&item.value)?) {
+                let reached = match (&after, order) {
+                    (Some(after), Order::Ascending) => sort > *after,
+                    (Some(after), Order::Descending) => sort < *after,
+                    (None, _) => total >= request.offset(),
+                };
+                total += 1;
+                if reached && found.len() < request.size() {
+                    found.push((sort, item));
+                }
+            }
+        }
+        page(&found, total, request)
     }
 
     /// The same for lists of ids, with each id replaced by its record.
@@ -91,7 +116,7 @@ impl Db {
         skip: usize,
         take: usize,
     ) -> Result<Vec<Row>> {
-        rows(&self.merge(lists, order, None, skip, take).await?)
+        rows(&self.merged(lists, order, None, skip.saturating_add(take)).window(skip, take).await?)
     }
 
     /// A whole list, for those that stay short.
@@ -106,38 +131,20 @@ impl Db {
         Ok(usize::try_from(stripes.iter().map(|(_, stripe)| stripe.count).sum::<i64>()).unwrap_or(0))
     }
 
-    async fn merge<Row>(
-        &self,
-        lists: &[List<Row>],
-        order: Order,
-        after: Option<String>,
-        mut skip: usize,
-        take: usize,
-    ) -> Result<Vec<(String, Item)>> {
+    /// Reads up to `most` rows of each list.
+    fn merged<Row>(&self, lists: &[List<Row>], order: Order, after: Option<String>, most: usize) -> Merged<'_> {
         let descending = order == Order::Descending;
         let scan = |list: &List<Row>| {
-            let all = Query::all(list.partition(self.scope), skip.saturating_add(take));
+            let all = Query::all(list.partition(self.scope), most);
             Scan::new(self.store(), Query { after: after.clone(), descending, ..all })
         };
-        let mut scans: Vec<_> = lists.iter().map(scan).collect();
-        let mut found = Vec::new();
-        while found.len() < take {
-            if scans.iter().any(Scan::is_starved) {
-                try_join_all(scans.iter_mut().map(Scan::refill)).await?;
-            }
-            let heads = scans.iter().enumerate().filter_map(|(at, scan)| Some((scan.head()?, at)));
-            let first = if descending { heads.max() } else { heads.min() }.map(|(_, at)| at);
-            let Some(row) = first.and_then(|at| scans[at].pop()) else { break };
-            for twin in scans.iter_mut().filter(|scan| scan.head() == Some(&row.0)) {
-                twin.pop();
-            }
-            match skip.checked_sub(1) {
-                Some(left) => skip = left,
-                None => found.push(row),
-            }
-        }
-        Ok(found)
+        Merged::new(lists.iter().map(scan).collect(), descending)
     }
+}
+
+fn page<Row: DeserializeOwned>(found: &[(String, Item)], total: usize, request: &PageRequest) -> Result<Page<Row>> {
+    let last = found.last().filter(|_| found.len() == request.size()).map(|(sort, _)| sort.as_str());
+    Ok(Page::new(rows(found)?, total, request).continued_after(last))
 }
 
 fn rows<Row: DeserializeOwned>(found: &[(String, Item)]) -> Result<Vec<Row>> {

@@ -1,6 +1,7 @@
 use std::collections::VecDeque;
 
 use esteira_core::Result;
+use futures_util::future::try_join_all;
 
 use crate::ports::{Item, Query, Store};
 
@@ -20,11 +21,11 @@ impl<'a> Scan<'a> {
     }
 
     /// Nothing is buffered, but the store may hold more.
-    pub fn is_starved(&self) -> bool {
+    fn is_starved(&self) -> bool {
         self.buffer.is_empty() && self.unread > 0
     }
 
-    pub async fn refill(&mut self) -> Result<()> {
+    async fn refill(&mut self) -> Result<()> {
         if self.is_starved() {
             self.query.limit = self.unread.min(ROWS_A_PAGE);
             let page = self.store.query(&self.query).await?;
@@ -35,11 +36,11 @@ impl<'a> Scan<'a> {
         Ok(())
     }
 
-    pub fn head(&self) -> Option<&String> {
+    fn head(&self) -> Option<&String> {
         self.buffer.front().map(|(sort, _)| sort)
     }
 
-    pub fn pop(&mut self) -> Option<(String, Item)> {
+    fn pop(&mut self) -> Option<(String, Item)> {
         self.buffer.pop_front()
     }
 
@@ -54,5 +55,43 @@ impl<'a> Scan<'a> {
             rows.push(row);
         }
         Ok(rows)
+    }
+}
+
+/// Several scans read as one, in their common order. A sort key that is in more than one comes once.
+pub(crate) struct Merged<'a> {
+    scans: Vec<Scan<'a>>,
+    descending: bool,
+}
+
+impl<'a> Merged<'a> {
+    pub fn new(scans: Vec<Scan<'a>>, descending: bool) -> Self {
+        Self { scans, descending }
+    }
+
+    pub async fn next(&mut self) -> Result<Option<(String, Item)>> {
+        if self.scans.iter().any(Scan::is_starved) {
+            try_join_all(self.scans.iter_mut().map(Scan::refill)).await?;
+        }
+        let heads = self.scans.iter().enumerate().filter_map(|(at, scan)| Some((scan.head()?, at)));
+        let first = if self.descending { heads.max() } else { heads.min() }.map(|(_, at)| at);
+        let Some(row) = first.and_then(|at| self.scans[at].pop()) else { return Ok(None) };
+        for twin in self.scans.iter_mut().filter(|scan| scan.head() == Some(&row.0)) {
+            twin.pop();
+        }
+        Ok(Some(row))
+    }
+
+    pub async fn window(mut self, mut skip: usize, take: usize) -> Result<Vec<(String, Item)>> {
+        let mut found = Vec::new();
+        while found.len() < take
+            && let Some(row) = self.next().await?
+        {
+            match skip.checked_sub(1) {
+                Some(left) => skip = left,
+                None => found.push(row),
+            }
+        }
+        Ok(found)
     }
 }

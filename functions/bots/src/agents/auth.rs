@@ -8,7 +8,6 @@ use esteira_http::{ApiError, bearer};
 use esteira_store::{Db, Storage, Stored};
 use jiff::Timestamp;
 
-use crate::Bots;
 use crate::registry::{Bot, BotSecret, require_bot};
 use crate::runs::{Run, RunId, run_not_found};
 
@@ -20,6 +19,10 @@ pub struct Agent {
 }
 
 impl Agent {
+    pub fn bot_key(&self) -> &str {
+        &self.bot.key
+    }
+
     /// A run of this agent's own bot. Another bot's does not exist for it.
     pub(crate) async fn run(&self, db: &Db, id: RunId) -> Result<Stored<Run>> {
         db.get::<Run>(&id).await?.filter(|run| run.bot == self.bot.key).ok_or_else(run_not_found)
@@ -38,14 +41,15 @@ impl TenantAccess for BotSecret {
     }
 }
 
-impl FromRequestParts<Arc<Bots>> for Agent {
+impl<Group: AsRef<Secrets> + Send + Sync> FromRequestParts<Arc<Group>> for Agent {
     type Rejection = ApiError;
 
-    async fn from_request_parts(parts: &mut Parts, bots: &Arc<Bots>) -> Result<Self, ApiError> {
-        Ok(bots.agents.secrets.authenticate(bearer(&parts.headers)?).await?)
+    async fn from_request_parts(parts: &mut Parts, group: &Arc<Group>) -> Result<Self, ApiError> {
+        Ok((**group).as_ref().authenticate(bearer(&parts.headers)?).await?)
     }
 }
 
+/// Checks `hb_` secrets. A group that agents call offers it through `AsRef`.
 pub struct Secrets {
     storage: Storage,
     recent: RecentCredentials<Agent>,

@@ -9,7 +9,7 @@ mod routes;
 pub mod rules;
 mod service;
 
-pub use auth::Agent;
+pub use auth::{Agent, Secrets};
 pub use protocol::Family;
 pub use routes::routes;
 pub use service::Agents;

@@ -2,10 +2,10 @@ use esteira_core::{Error, ErrorKind, Result, Valid};
 use esteira_store::{Backoff, Db, Storage, Stored, retry};
 use jiff::Timestamp;
 
-use super::auth::Secrets;
 use super::claims::{Claims, Wish};
 use super::protocol::{AgentInstance, Assignment, OwnRun, Poll, Report};
 use super::{Agent, Family};
+use crate::fleet::Presence;
 use crate::runs::{Claim, Origin, Run, RunId, RunParams, RunStatus, append_logs, end};
 
 /// For SDK agents, which report every 5 s while they work.
@@ -14,13 +14,13 @@ const SILENCE_OTHERWISE: u32 = 3_600;
 
 pub struct Agents {
     storage: Storage,
-    pub(super) secrets: Secrets,
+    presence: Presence,
     claims: Claims,
 }
 
 impl Agents {
     pub fn new(storage: Storage) -> Self {
-        Self { secrets: Secrets::new(storage.clone()), storage, claims: Claims::default() }
+        Self { presence: Presence::default(), storage, claims: Claims::default() }
     }
 
     /// Claim queued runs. Each goes to exactly one poll, however many ask at once.

@@ -3,7 +3,6 @@ use esteira_core::{Error, Result, Role, TenantId, UserId, Valid, valid};
 use esteira_store::{Db, Page, PageRequest, retry};
 use garde::Validate;
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -19,7 +18,7 @@ pub struct NewTenant {
     #[garde(custom(valid::name))]
     pub name: String,
     /// An IANA name. `America/Sao_Paulo` by default.
-    #[garde(inner(custom(known_zone)))]
+    #[garde(inner(custom(valid::time_zone)))]
     pub timezone: Option<String>,
 }
 
@@ -139,8 +138,4 @@ impl Tenants {
         let found = self.platform.get::<Tenant>(&tenant).await?;
         found.map(drop).ok_or_else(|| Error::not_found("tenant_not_found", "Tenant não encontrado."))
     }
-}
-
-fn known_zone(name: &str, _: &()) -> garde::Result {
-    valid::ensure(TimeZone::get(name).is_ok(), "não é um fuso horário IANA, como America/Sao_Paulo")
 }
