@@ -3,12 +3,13 @@
 import json
 import math
 import time
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 
-from . import processes, tools
+from . import tools
 from .checks import expect
 
 CONNECTIONS = 64
+SORTS = 16
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class Step:
     """One request and the answer it must get.
 
     In the path, the body and the expected values, `{{name}}` is what an earlier step kept,
-    and `{{unique}}` is 32 hexadecimal digits that differ for each operation.
+    `{{unique}}` is 32 hexadecimal digits that differ for each operation, and `{{sort}}` counts round below `SORTS`.
     """
 
     method: str
@@ -59,12 +60,15 @@ class Work:
     def per_cpu_second(self):
         return self.count / self.cpu_seconds
 
+    def __add__(self, other):
+        return Work(*(ours + theirs for ours, theirs in zip(astuple(self), astuple(other), strict=True)))
+
     def percentile(self, percent):
         return sorted(self.latencies_ms)[math.ceil(len(self.latencies_ms) * percent / 100) - 1]
 
 
 def load(server, steps, *, seconds=None, count=None, connections=CONNECTIONS, settle=None):
-    """Repeat the steps for `seconds` or `count` times, whichever ends first, on a server with a `port` and a `pid`.
+    """Repeat the steps for `seconds` or `count` times, whichever ends first.
 
     `settle(acknowledged)` waits for work that goes on after its answer. Its time and CPU count too.
     """
@@ -73,9 +77,10 @@ def load(server, steps, *, seconds=None, count=None, connections=CONNECTIONS, se
         "connections": connections,
         "seconds": seconds or 600,
         "most": count or 5_000_000,
+        "sorts": SORTS,
         "steps": [step.planned() for step in steps],
     }
-    cpu_before = processes.cpu_seconds(server.pid)
+    cpu_before = server.cpu_seconds()
     printed = tools.output(tools.LOAD, input=json.dumps(plan))
     answered = time.monotonic()
     outcome = json.loads(printed)
@@ -85,4 +90,9 @@ def load(server, steps, *, seconds=None, count=None, connections=CONNECTIONS, se
     if settle:
         settle(len(latencies))
         outcome["seconds"] += time.monotonic() - answered
-    return Work(len(latencies), outcome["seconds"], processes.cpu_seconds(server.pid) - cpu_before, latencies)
+    return Work(len(latencies), outcome["seconds"], server.cpu_seconds() - cpu_before, latencies)
+
+
+def sample(server, step, count):
+    """What a request costs when it is alone on the server."""
+    return load(server, [step], count=count, connections=1)

@@ -4,9 +4,11 @@ import os
 import signal
 import subprocess
 import tempfile
+import threading
 import time
 from collections import defaultdict
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from .checks import BenchError
@@ -49,6 +51,16 @@ def running(*command, stop=signal.SIGTERM, **options):
                 process.wait()
 
 
+def read_line(process, seconds):
+    """The next line that it prints. If none comes in time it is killed, and the line is empty."""
+    watchdog = threading.Timer(seconds, process.kill)
+    watchdog.start()
+    try:
+        return process.stdout.readline()
+    finally:
+        watchdog.cancel()
+
+
 def cpu_seconds(pid):
     """User and system time of a process and all its descendants, also those that have ended."""
     children, reaped_ticks = defaultdict(list), {}
@@ -70,7 +82,17 @@ def cpu_seconds(pid):
     return total
 
 
-def megabytes(pid, field):
-    """`VmRSS` is the resident memory, and `VmHWM` its peak."""
-    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
-    return next(int(line.split()[1]) for line in lines if line.startswith(field)) * 1024 / 1e6
+@dataclass(frozen=True)
+class Server:
+    """What answers on a loopback port, and the processes that do its work."""
+
+    port: int
+    pids: list
+
+    def cpu_seconds(self):
+        return sum(map(cpu_seconds, self.pids))
+
+    def megabytes(self, field):
+        """`VmRSS` is the resident memory, and `VmHWM` its peak."""
+        lines = [line for pid in self.pids for line in Path(f"/proc/{pid}/status").read_text().splitlines()]
+        return sum(int(line.split()[1]) for line in lines if line.startswith(field)) * 1024 / 1e6

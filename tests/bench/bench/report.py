@@ -35,7 +35,7 @@ def rate(name, work, server):
         "Per CPU-second": number(work.per_cpu_second),
         "p50 ms": number(work.percentile(50)),
         "p99 ms": number(work.percentile(99)),
-        "Peak MB": number(processes.megabytes(server.pid, "VmHWM")),
+        "Peak MB": number(server.megabytes("VmHWM")),
     }
 
 
@@ -51,6 +51,29 @@ def beside(name, ours, peer, theirs, *, by, bar=None, aim=None):
         "Ratio per second": number(ours.per_second / theirs.per_second),
         "Ratio per CPU-second": number(ours.per_cpu_second / theirs.per_cpu_second),
         "Goal": f"{by.replace('_cpu_', ' CPU-').replace('_', ' ')}, {', '.join(goals)}",
+    }
+
+
+def ready(store, milliseconds, megabytes, *, bar_ms, bar_mb):
+    return {
+        "Start on": store,
+        "Ready ms": number(milliseconds),
+        f"Under {bar_ms} ms": verdict(milliseconds < bar_ms),
+        "Idle MB": number(megabytes),
+        f"Under {bar_mb} MB": verdict(megabytes < bar_mb),
+    }
+
+
+def growth(name, sizes, small, large):
+    def compared(small, large):
+        return f"{number(small)} → {number(large)}", f"{large / small:.2f}"
+
+    latency = compared(small.percentile(50), large.percentile(50))
+    cpu = compared(1000 / small.per_cpu_second, 1000 / large.per_cpu_second)
+    return {
+        "Growth": name,
+        "Small → large": sizes,
+        **dict(zip(("p50 ms", "p50 ratio", "CPU ms", "CPU ratio"), latency + cpu, strict=True)),
     }
 
 

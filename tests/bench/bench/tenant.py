@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 
 from . import processes, tools
 from .checks import BenchError, expect
-from .load import Step
+from .load import Step, load
 from .server import ADMIN, serving
 
 RUNNING = "/api/a/instances"
@@ -63,6 +63,9 @@ class Tenant:
             rows += page["content"]
         expect(f"distinct rows of {path}", len({row["id"] for row in rows}), total)
         return rows
+
+    def fill(self, step, count):
+        load(self.server, [step], count=count)
 
     def expect_instances(self, *, running=0, ended=0):
         expect("running instances", self.total(RUNNING), running)

@@ -1,8 +1,11 @@
 """A workload takes the options and yields rows of `report`. Its docstring is its line in `--help`."""
 
-from . import instances
+from .growth import backlog, deploys, items, lists, variables
+from .instances import approval, invoice, straight, timers
+from .login import login
+from .runs import runs
+from .startup import startup
 
-WORKLOADS = {
-    "straight": instances.straight,
-    "approval": instances.approval,
-}
+RATES = (straight, approval, invoice, timers, runs, login)
+GROWTH = (backlog, items, lists, variables, deploys)
+WORKLOADS = {workload.__name__: workload for workload in (*RATES, startup, *GROWTH)}

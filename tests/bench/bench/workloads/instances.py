@@ -1,10 +1,16 @@
 """Process instances from start to end."""
 
-from .. import report
-from ..checks import expect
-from ..load import load
+from dataclasses import replace
+from datetime import datetime
+
+from .. import report, tools
+from ..bot import Bot
+from ..checks import expect, wait_until
+from ..load import Step, load
 from ..peers import spiff
-from ..tenant import ENDED, fresh_tenant, model
+from ..tenant import ENDED, RUNNING, fresh_tenant, model
+
+FILED = {"/status": "COMPLETED", "/variables/run/status": "succeeded", "/variables/run/itemsSucceeded": 10}
 
 
 def straight(options):
@@ -29,3 +35,42 @@ def approval(options):
         expect("open tasks", tenant.get("/api/a/tasks"), [])
     if options.peers:
         yield report.beside("approval", work, *spiff.straight(options.seconds), by="per_cpu_second", bar=2.4)
+
+
+def invoice(options):
+    """the main job: start, approve, a bot's poll, ten items and its PATCH, until the instance has ended"""
+    with fresh_tenant() as tenant:
+        bot = Bot(tenant, "fiscal")
+        tenant.deploy((tools.ROOT / "examples/invoice.bpmn").read_text())
+        steps = [
+            tenant.starting("invoice", "RUNNING", number="{{unique}}"),
+            *tenant.approving("RUNNING"),
+            # It may claim another connection's run. Each queues one and finishes one, so all are finished.
+            replace(bot.claiming("file-invoice"), wait=True),
+            bot.delivering("{{run}}", 10),
+            bot.finishing(),
+            Step("GET", RUNNING + "/{{instance}}", tenant.token, expect=FILED, wait=True),
+        ]
+        work = load(tenant.server, steps, seconds=options.seconds)
+        yield report.rate("invoice", work, tenant.server)
+        tenant.expect_instances(ended=work.count)
+        bot.expect_runs(succeeded=work.count)
+
+
+def timers(options):
+    """start instances that wait on a 1 s timer, until all have ended"""
+    with fresh_tenant(model("timer")) as tenant:
+
+        def all_ended(_started):
+            wait_until("the last timer", lambda: tenant.total(RUNNING) == 0)
+
+        work = load(tenant.server, [tenant.starting("timer", "RUNNING")], seconds=options.seconds, settle=all_ended)
+        tenant.expect_instances(ended=work.count)
+        lateness = [milliseconds_lived(instance) - 1000 for instance in tenant.rows(ENDED)]
+        expect("timers that fired early", sum(late < 0 for late in lateness), 0)
+        yield report.rate("timers (p50 and p99 are lateness)", replace(work, latencies_ms=lateness), tenant.server)
+
+
+def milliseconds_lived(instance):
+    start, end = (datetime.fromisoformat(instance[time]) for time in ("startTime", "endTime"))
+    return (end - start).total_seconds() * 1000

@@ -1,6 +1,7 @@
 //! A closed loop: each connection begins its next operation as soon as its last one has ended.
 
 use std::net::SocketAddr;
+use std::num::NonZeroU64;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant, SystemTime};
@@ -25,6 +26,8 @@ pub struct Plan {
     /// No operation begins after this time, or past `most` of them.
     seconds: f64,
     most: u64,
+    /// How many values the blank `sort` goes through in turn.
+    sorts: NonZeroU64,
     /// One operation.
     steps: Vec<Step>,
 }
@@ -67,7 +70,8 @@ impl Plan {
             if number >= self.most {
                 break;
             }
-            let mut values = Values::from([("unique", format!("{:016x}{number:016x}", progress.stamp))]);
+            let unique = format!("{:016x}{number:016x}", progress.stamp);
+            let mut values = Values::from([("unique", unique), ("sort", (number % self.sorts).to_string())]);
             let began = Instant::now();
             for step in &self.steps {
                 step.run(&mut connection, &mut values).await?;
