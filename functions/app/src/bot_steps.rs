@@ -14,7 +14,12 @@ pub struct BotSteps;
 #[async_trait]
 impl BotRuns for BotSteps {
     async fn queue(&self, tx: &mut Tx<'_>, instance: InstanceId, request: BotRequest) -> Result<Uuid> {
-        let new = NewRun { task: request.task, params: Some(request.params), priority: Some(request.priority) };
+        let new = NewRun {
+            task: request.task,
+            params: Some(request.params),
+            priority: Some(request.priority),
+            ..NewRun::default()
+        };
         Ok(steps::queue(tx, instance.0, &request.bot, new).await?.0)
     }
 

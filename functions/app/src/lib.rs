@@ -41,7 +41,10 @@ impl Wiring {
     }
 
     pub fn bots(&self) -> Arc<Bots> {
-        Arc::new(Bots::new(&self.storage, self.bot_secrets.clone()))
+        // Any other value turns them off, so that a misspelt "off" does not leave them on.
+        let screenshots =
+            std::env::var_os("ESTEIRA_SCREENSHOTS").is_none_or(|setting| setting.is_empty() || setting == "on");
+        Arc::new(Bots::new(&self.storage, self.bot_secrets.clone(), esteira_bots::Settings { screenshots }))
     }
 
     /// Put the layer that every route needs around these.

@@ -2,10 +2,13 @@
 
 mod agents;
 mod downtime;
+mod files;
 mod fleet;
 mod items;
 mod registry;
 mod runs;
+mod schedules;
+mod screenshots;
 
 use std::sync::Arc;
 
@@ -18,21 +21,36 @@ use esteira_store::{Audit, Storage};
 pub use fleet::{Sighting, record_sighting};
 use jiff::Timestamp;
 pub use registry::NewBot;
-pub use runs::{NewRun, Origin, RunId, RunStatus, StepRunEnded, steps};
+pub use runs::{NewRun, RunId, StepRunEnded, steps};
 
 use crate::agents::Agents;
+use crate::files::Files;
 use crate::fleet::Fleet;
 use crate::items::Items;
 use crate::registry::Registry;
 use crate::runs::Runs;
+use crate::schedules::Schedules;
+use crate::screenshots::Screenshots;
+
+/// Where screenshots and file parameters are kept.
+const FOLDER: &str = "attachments";
+
+#[derive(Clone, Copy)]
+pub struct Settings {
+    /// An operator may forbid them, since a screen shows whatever the bot sees.
+    pub screenshots: bool,
+}
 
 pub struct Bots {
     pub registry: Registry,
+    secrets: Arc<Secrets>,
     runs: Runs,
     agents: Agents,
     items: Items,
+    screenshots: Screenshots,
+    files: Files,
     fleet: Fleet,
-    secrets: Arc<Secrets>,
+    schedules: Schedules,
 }
 
 type Group = State<Arc<Bots>>;
@@ -44,28 +62,34 @@ impl AsRef<Secrets> for Bots {
 }
 
 impl Bots {
-    pub fn new(storage: &Storage, secrets: Arc<Secrets>) -> Self {
+    pub fn new(storage: &Storage, secrets: Arc<Secrets>, settings: Settings) -> Self {
         Self {
-            fleet: Fleet::new(storage.clone()),
+            registry: Registry::new(storage.clone(), secrets.clone()),
             secrets,
-            registry: Registry::new(storage.clone()),
             runs: Runs::new(storage.clone()),
             agents: Agents::new(storage.clone()),
             items: Items::new(storage.clone()),
+            screenshots: Screenshots::new(storage.clone(), settings),
+            files: Files::new(storage.clone()),
+            fleet: Fleet::new(storage.clone()),
+            schedules: Schedules::new(storage.clone()),
         }
     }
 
     pub fn routes() -> OpenApiRouter<Arc<Self>> {
-        tagged("bots", registry::routes().merge(fleet::routes()))
-            .merge(tagged("bot runs", runs::routes().merge(items::app_routes())))
-            .merge(tagged("agents", agents::routes().merge(items::agent_routes())))
+        let of_runs = [items::app_routes(), screenshots::app_routes(), files::app_routes()];
+        let of_agents = [items::agent_routes(), screenshots::agent_routes(), files::agent_routes()];
+        tagged("bots", registry::routes().merge(fleet::routes()).merge(schedules::routes()))
+            .merge(tagged("bot runs", of_runs.into_iter().fold(runs::routes(), OpenApiRouter::merge)))
+            .merge(tagged("agents", of_agents.into_iter().fold(agents::routes(), OpenApiRouter::merge)))
     }
 
     /// `reachable_since` is when agents could last begin to reach this installation. Silence before it is not theirs.
     pub fn work(workers: Workers, reachable_since: Timestamp) -> Workers {
         workers
-            .on(move |job| runs::check_silence(job, reachable_since))
+            .on(move |job| runs::check_run(job, reachable_since))
             .on(move |job| fleet::check_presence(job, reachable_since))
+            .on(schedules::fire)
     }
 
     pub fn records(audit: Audit) -> Audit {
@@ -74,8 +98,13 @@ impl Bots {
             .knowing::<registry::BotSecret>()
             .knowing::<runs::Run>()
             .knowing::<runs::RunParams>()
+            .knowing::<runs::KeySlot>()
+            .knowing::<runs::Deduplication>()
             .knowing::<items::Bucket>()
+            .knowing::<screenshots::RunScreenshots>()
+            .knowing::<files::ParamFile>()
             .knowing::<fleet::FleetInstance>()
             .knowing::<fleet::MachineHour>()
+            .knowing::<schedules::Schedule>()
     }
 }

@@ -5,6 +5,7 @@ mod clock;
 mod error;
 mod id;
 mod key_part;
+pub mod patch;
 pub mod random;
 mod recent;
 pub mod rights;

@@ -23,7 +23,6 @@ impl<Who: Clone> RecentCredentials<Who> {
         self.0.get(credential).filter(|(_, until)| now < *until).map(|(who, _)| who)
     }
 
-    /// After a revocation here, so that at least this server acts on it at once.
     pub fn forget_all(&self) {
         self.0.clear();
     }

@@ -2,17 +2,20 @@
 
 mod auth;
 mod body;
+mod download;
 mod edge;
 mod error;
 mod json_text;
 pub mod openapi;
 mod params;
+pub mod spreadsheet;
 pub mod uploads;
 
 pub use auth::{Auth, Authenticate, bearer};
 pub use axum::Json;
 pub use axum::extract::State;
 pub use body::{Body, KB, MB};
+pub use download::Download;
 pub use edge::finish;
 pub use error::{ApiError, ApiResult, Created, NoContent, created};
 pub use params::{Path, Query};

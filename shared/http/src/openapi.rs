@@ -1,8 +1,9 @@
 //! What is the same for every operation in the OpenAPI document, so that no handler repeats it.
 
-use utoipa::openapi::path::{Operation, PathItem};
+use utoipa::PartialSchema;
+use utoipa::openapi::path::{Operation, ParameterBuilder, ParameterIn, PathItem};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
-use utoipa::openapi::{Content, Info, License, OpenApi, Ref, RefOr, ResponseBuilder};
+use utoipa::openapi::{Content, Info, License, OpenApi, Ref, RefOr, Required, ResponseBuilder};
 use utoipa_axum::router::OpenApiRouter;
 
 use crate::error::{AgentProblem, Problem, is_agent_path};
@@ -22,6 +23,14 @@ pub fn tagged<S: Clone + Send + Sync + 'static>(tag: &str, mut routes: OpenApiRo
     routes
 }
 
+/// For a second copy of some routes, since an operation's id is unique.
+pub fn suffixed<S: Clone + Send + Sync + 'static>(suffix: &str, mut routes: OpenApiRouter<S>) -> OpenApiRouter<S> {
+    for operation in routes.get_openapi_mut().paths.paths.values_mut().flat_map(operations) {
+        operation.operation_id.iter_mut().for_each(|id| id.push_str(suffix));
+    }
+    routes
+}
+
 /// Merge the groups' documents. An operation needs its prefix's credential unless it says `security(())`.
 pub fn document(groups: impl IntoIterator<Item = OpenApi>) -> OpenApi {
     let mut document = groups.into_iter().fold(<Shared as utoipa::OpenApi>::openapi(), OpenApi::merge_from);
@@ -34,12 +43,28 @@ pub fn document(groups: impl IntoIterator<Item = OpenApi>) -> OpenApi {
     }
     for (path, item) in &mut document.paths.paths {
         let (scheme, problem) = if is_agent_path(path) { (BOT, "AgentProblem") } else { (PERSON, "Problem") };
-        operations(item).for_each(|operation| complete(operation, scheme, problem));
+        operations(item).for_each(|operation| complete(operation, path, scheme, problem));
     }
     document
 }
 
-fn complete(operation: &mut Operation, scheme: &str, problem: &str) {
+fn complete(operation: &mut Operation, path: &str, scheme: &str, problem: &str) {
+    let in_path = |name| {
+        ParameterBuilder::new()
+            .name(name)
+            .parameter_in(ParameterIn::Path)
+            .required(Required::True)
+            .schema(Some(String::schema()))
+    };
+    let names = path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'));
+    let declared = operation
+        .parameters
+        .take()
+        .into_iter()
+        .flatten()
+        .filter(|it| !matches!(it, RefOr::T(it) if it.parameter_in == ParameterIn::Path));
+    let parameters: Vec<_> = names.map(|name| RefOr::T(in_path(name).build())).chain(declared).collect();
+    operation.parameters = (!parameters.is_empty()).then_some(parameters);
     operation.security.get_or_insert_with(|| vec![SecurityRequirement::new(scheme, [""; 0])]);
     let responses = &mut operation.responses.responses;
     for response in responses.values_mut() {

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use bytes::Bytes;
-use esteira_core::{KeyPart, Result, Uuid};
+use esteira_core::{KeyPart, Result, Uuid, later};
 use jiff::Timestamp;
 
 use crate::spill::DropBlob;
-use crate::{Db, Tx};
+use crate::{Db, Tx, retry};
 
-const URL_LIFE: Duration = Duration::from_secs(15 * 60);
+/// For how long a signed URL works.
+pub const URL_LIFE: Duration = Duration::from_secs(15 * 60);
 
 /// The place of one file of a tenant, whether or not anything is there yet.
 pub struct File<'a> {
@@ -36,6 +37,17 @@ impl Db {
 impl File<'_> {
     pub async fn read(&self) -> Result<Option<Bytes>> {
         self.db.blobs().get(&self.key).await
+    }
+
+    /// Store the file for a while. Its deletion is booked first, so that a crash leaves nothing behind.
+    pub async fn write_for(&self, bytes: Bytes, life: Duration) -> Result<()> {
+        retry(|| async {
+            let mut tx = self.db.tx();
+            self.delete_at(&mut tx, later(self.db.now(), life));
+            tx.commit().await
+        })
+        .await?;
+        self.db.blobs().put(&self.key, bytes).await
     }
 
     pub async fn signed_put(&self, content_type: &str, length: u64) -> Result<SignedPut> {

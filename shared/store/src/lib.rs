@@ -26,7 +26,7 @@ pub mod work;
 pub use audit::Audit;
 pub use db::{Adapters, Db, Storage};
 pub use derived::Derived;
-pub use files::{File, SignedPut};
+pub use files::{File, SignedPut, URL_LIFE};
 pub use list::{Index, List, Order};
 pub use messages::{Consumers, Message};
 pub use page::{Page, PageRequest, Window};

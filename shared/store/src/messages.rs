@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
-use esteira_core::{Error, Result, TenantId, Uuid, later};
+use esteira_core::{Error, Result, TenantId, Uuid};
 use futures_util::future::{BoxFuture, join_all};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 
 use crate::envelope::decode;
 use crate::keys::Scope;
-use crate::{Db, Storage, retry};
+use crate::{Db, Storage};
 
 const LARGEST_INLINE: usize = 199 << 10;
 const FOLDER: &str = "messages";
@@ -51,14 +51,7 @@ impl Db {
 
     async fn park(&self, json: &str) -> Result<Uuid> {
         let id = self.clock().new_id();
-        let file = self.file(FOLDER, id);
-        retry(|| async {
-            let mut tx = self.tx();
-            file.delete_at(&mut tx, later(self.now(), BLOB_LIFE));
-            tx.commit().await
-        })
-        .await?;
-        self.blobs().put(&file.key, json.to_owned().into()).await.map(|()| id)
+        self.file(FOLDER, id).write_for(json.to_owned().into(), BLOB_LIFE).await.map(|()| id)
     }
 }
 

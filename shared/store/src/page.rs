@@ -43,6 +43,14 @@ impl PageRequest {
         }
     }
 
+    pub(crate) fn check_unsorted(&self) -> Result<()> {
+        if self.sort.is_some() || self.after.is_some() {
+            let message = "Esta lista segue a ordem de chegada e aceita apenas page e size.";
+            return Err(Error::invalid("validation_failed", message));
+        }
+        Ok(())
+    }
+
     /// The sort key that `after` names.
     pub(crate) fn cursor(&self) -> Result<Option<String>> {
         let read = |cursor: &String| {
@@ -91,6 +99,13 @@ impl<T> Page<T> {
     pub(crate) fn new(content: Vec<T>, total: usize, request: &PageRequest) -> Self {
         let (number, size) = (request.page.unwrap_or(0), request.size());
         Self { content, total_elements: total, total_pages: total.div_ceil(size), number, size, next: None }
+    }
+
+    /// A page of a short list that is already in memory, in its own order.
+    pub fn of(all: Vec<T>, request: &PageRequest) -> Result<Self> {
+        request.check_unsorted()?;
+        let total = all.len();
+        Ok(Self::new(all.into_iter().skip(request.offset()).take(request.size()).collect(), total, request))
     }
 
     pub(crate) fn continued_after(self, sort: Option<&str>) -> Self {

@@ -3,7 +3,7 @@
 use std::borrow::Borrow;
 use std::marker::PhantomData;
 
-use esteira_core::{Error, KeyPart, Result};
+use esteira_core::{KeyPart, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -58,10 +58,7 @@ impl<T: Serialize + DeserializeOwned> Sequence<T> {
 
     /// A page, oldest first.
     pub async fn page(&self, db: &Db, owner: impl KeyPart, length: u32, request: &PageRequest) -> Result<Page<T>> {
-        if request.sort.is_some() || request.after.is_some() {
-            let message = "Esta lista segue a ordem de chegada e aceita apenas page e size.";
-            return Err(Error::invalid("validation_failed", message));
-        }
+        request.check_unsorted()?;
         let content = match u32::try_from(request.offset()) {
             Ok(start) if start < length => {
                 self.slice(db, owner, start, (length - start).min(request.size() as u32)).await?

@@ -7,5 +7,11 @@
 #[macro_use]
 mod support;
 
+mod authorization;
+mod bots;
+mod http;
+mod identity;
 mod ports;
+mod process;
 mod records;
+mod simulation;

@@ -60,15 +60,22 @@ impl Secrets {
         Self { storage, recent: RecentCredentials::default() }
     }
 
+    /// After a bot has changed, so that at least this server acts on it at once.
+    pub(crate) fn forget(&self) {
+        self.recent.forget_all();
+    }
+
     async fn authenticate(&self, secret: &str) -> Result<Agent> {
         let now = self.storage.clock().now();
         if let Some(agent) = self.recent.get(secret, now) {
             return Ok(agent);
         }
-        let Some(found) = self.storage.platform().get::<BotSecret>(&secret::digest(secret)).await? else {
-            return Err(Error::unauthenticated("secret_invalid", "Client secret inválido ou inativo."));
-        };
-        let bot = require_bot(&self.storage.tenant(&*found), &found.bot).await?;
+        let refused = || Error::unauthenticated("secret_invalid", "Client secret inválido ou inativo.");
+        let found = self.storage.platform().get::<BotSecret>(&secret::digest(secret)).await?.ok_or_else(refused)?;
+        let bot = require_bot(&self.storage.tenant(&*found), &found.bot).await?.into_inner();
+        if !bot.enabled {
+            return Err(refused());
+        }
         let agent = Agent { tenant: found.tenant, bot: Arc::new(bot) };
         self.recent.put(secret, agent.clone(), now, Timestamp::MAX);
         Ok(agent)

@@ -2,6 +2,7 @@
 //!
 //! Only the conditional commit decides who gets a run. All of this keeps simultaneous polls from reaching for the same one.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use esteira_core::rights::TenantAccess;
@@ -10,9 +11,9 @@ use esteira_store::{Db, Order};
 use parking_lot::Mutex;
 
 use super::Agent;
-use crate::runs::{QUEUE, Queued, RunId, TASK_QUEUE};
+use crate::runs::{Queued, RunId, queue_of};
 
-/// How many runs a poll that has lost a race picks from at random.
+/// How many runs a poll that keeps losing races picks from: by priority, and then at random.
 const SPREAD: usize = 32;
 
 type BotName = (TenantId, String);
@@ -31,29 +32,31 @@ pub struct Reservation<'a> {
 /// What one poll is after.
 pub struct Wish<'a> {
     pub tasks: Option<&'a [String]>,
+    pub instance_id: Option<&'a str>,
     pub most: usize,
     /// Runs that turned out to be taken.
     pub missed: Vec<RunId>,
-    /// It lost a commit, so a poll on another server is after the head of the queue too.
-    pub outraced: bool,
+    /// Commits that it has lost. One may be chance; more mean that polls on other servers want the same runs.
+    pub losses: u32,
 }
 
 impl Claims {
     /// Empty only when every run that the poll may have is being claimed by another.
     pub async fn reserve(&self, db: &Db, agent: &Agent, wish: &Wish<'_>) -> Result<Reservation<'_>> {
         let bot = (agent.tenant_id(), agent.bot.key.clone());
-        let spread = if wish.outraced { SPREAD } else { 0 };
+        let spread = if wish.losses > 1 { SPREAD } else { 0 };
         loop {
             let busy = self.0.lock().get(&bot).map_or(0, HashSet::len);
             let window = wish.most + busy + wish.missed.len() + spread;
-            let mut candidates = head_of_queue(db, &bot.1, wish.tasks, window).await?;
+            let mut candidates = head_of_queue(db, &bot.1, wish, window).await?;
             let saw_all = candidates.len() < window;
-            if wish.outraced {
-                candidates.sort_by_cached_key(|_| random::bits());
+            if spread > 0 {
+                candidates.sort_by_cached_key(|run| (Reverse(run.priority), random::bits()));
             }
             let mut all = self.0.lock();
             let reserved = all.entry(bot.clone()).or_default();
-            let free = candidates.into_iter().filter(|id| !wish.missed.contains(id) && reserved.insert(*id));
+            let free =
+                candidates.into_iter().map(|run| run.id).filter(|id| !wish.missed.contains(id) && reserved.insert(*id));
             let runs: Vec<_> = free.take(wish.most).collect();
             if saw_all || !runs.is_empty() {
                 return Ok(Reservation { claims: self, bot, runs });
@@ -74,18 +77,20 @@ impl Drop for Reservation<'_> {
     }
 }
 
-/// The first `count` runs of these tasks. It takes one query, unless several tasks hide behind a backlog of others.
-async fn head_of_queue(db: &Db, bot: &str, tasks: Option<&[String]>, count: usize) -> Result<Vec<RunId>> {
-    let ids = |rows: Vec<Queued>| rows.into_iter().take(count).map(|row| row.id).collect();
-    let Some(tasks) = tasks else { return db.rows(&[QUEUE.of(bot)], Order::Ascending, 0, count).await.map(ids) };
+/// The first `count` runs that the poll may have. It takes one query, and one more for those aimed at its instance,
+/// unless several tasks hide behind a backlog of others.
+async fn head_of_queue(db: &Db, bot: &str, wish: &Wish<'_>, count: usize) -> Result<Vec<Queued>> {
+    let queues = |task| [None].into_iter().chain(wish.instance_id.map(Some)).map(move |aim| queue_of(bot, aim, task));
+    let head = |queues: Vec<_>, count| async move { db.rows(&queues, Order::Ascending, 0, count).await };
+    let Some(tasks) = wish.tasks else { return head(queues(None).collect(), count).await };
     if tasks.len() > 1 {
-        let mut head = db.rows(&[QUEUE.of(bot)], Order::Ascending, 0, count + SPREAD).await?;
-        let saw_all = head.len() < count + SPREAD;
-        head.retain(|row| row.task.as_ref().is_some_and(|task| tasks.contains(task)));
-        if saw_all || head.len() >= count {
-            return Ok(ids(head));
+        let mut rows = head(queues(None).collect(), count + SPREAD).await?;
+        let saw_all = rows.len() < count + SPREAD;
+        rows.retain(|row| row.task.as_ref().is_some_and(|task| tasks.contains(task)));
+        if saw_all || rows.len() >= count {
+            rows.truncate(count);
+            return Ok(rows);
         }
     }
-    let queues: Vec<_> = tasks.iter().map(|task| TASK_QUEUE.of((bot, task))).collect();
-    db.rows(&queues, Order::Ascending, 0, count).await.map(ids)
+    head(tasks.iter().flat_map(|task| queues(Some(task))).collect(), count).await
 }

@@ -10,6 +10,6 @@ pub mod rules;
 mod service;
 
 pub use auth::{Agent, Secrets};
-pub use protocol::Family;
-pub use routes::routes;
+pub use protocol::{Done, Family};
+pub use routes::{in_both_families, routes};
 pub use service::Agents;

@@ -1,5 +1,7 @@
 //! The bodies that agents send and receive. Fields that we do not name, such as the old `result`, are dropped.
 
+use std::time::Duration;
+
 use esteira_core::valid;
 use garde::Validate;
 use jiff::Timestamp;
@@ -7,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
-use crate::runs::{LogLine, Origin, Progress, Run, RunError, RunId, RunStatus};
+use crate::fleet::Sighting;
+use crate::runs::{LogLine, Progress, Run, RunError, RunId};
 
 /// Which of the two sets of routes a request came through.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,16 +38,52 @@ pub struct Poll {
 #[derive(Deserialize, Validate, ToSchema)]
 pub struct AgentInstance {
     #[garde(length(chars, max = 255))]
-    pub instance_id: Option<String>,
+    instance_id: Option<String>,
     #[garde(length(chars, max = 255))]
-    pub version: Option<String>,
+    name: Option<String>,
+    #[garde(length(chars, max = 255))]
+    version: Option<String>,
+    #[garde(length(chars, max = 255))]
+    host: Option<String>,
+    /// The tasks that it can do.
+    #[garde(length(max = 200), inner(inner(custom(valid::name))))]
+    tasks: Option<Vec<String>>,
+    #[garde(skip)]
+    poll_interval_ms: Option<f64>,
+    /// A snapshot with `cpu_percent`, `mem_percent` and `disk_percent`, any of which may be null.
+    #[garde(skip)]
+    #[schema(value_type = Option<Object>)]
+    machine: Option<Value>,
 }
 
 impl AgentInstance {
+    pub fn id(&self) -> Option<&str> {
+        self.instance_id.as_deref().filter(|id| !id.is_empty())
+    }
+
     /// Major and minor.
     pub fn release(&self) -> Option<(u32, u32)> {
         let mut numbers = self.version.as_ref()?.split('.').map(str::parse);
         Some((numbers.next()?.ok()?, numbers.next()?.ok()?))
+    }
+
+    /// SDK 1 sends the contract's `agent`, in a way of its own: one of its versions, a host and tasks, and no name.
+    pub fn is_sdk_1(&self) -> bool {
+        let shaped = self.name.is_none() && self.host.is_some() && self.tasks.is_some();
+        shaped && matches!(self.version.as_deref(), Some("1.0.0" | "1.1.0" | "1.2.0"))
+    }
+
+    pub fn sighting(&self, at: Timestamp) -> Option<Sighting<'_>> {
+        Some(Sighting {
+            instance_id: self.id()?,
+            at,
+            name: self.name.as_deref(),
+            version: self.version.as_deref(),
+            host: self.host.as_deref(),
+            tasks: self.tasks.as_deref(),
+            interval: self.poll_interval_ms.and_then(|ms| Duration::try_from_secs_f64(ms / 1_000.0).ok()),
+            machine: self.machine.as_ref(),
+        })
     }
 }
 
@@ -70,19 +109,14 @@ pub struct Assignment {
     /// Runs have no parameter form.
     #[schema(value_type = Option<Object>)]
     form: (),
-    /// `hobots` when a person queued it, `process` for a step, `agent` for an agent's own.
+    /// `hobots` when a person queued it; else `process`, `schedule` or `agent`.
     source: &'static str,
     created_at: Timestamp,
 }
 
 impl Assignment {
-    pub fn new(Run { id, task, origin, created, .. }: Run, params: Map<String, Value>) -> Self {
-        let source = match origin {
-            Origin::Person(_) => "hobots",
-            Origin::Step(_) => "process",
-            Origin::Agent => "agent",
-        };
-        Self { id, task, params, form: (), source, created_at: created }
+    pub fn new(Run { id, request, origin, created, .. }: Run, params: Map<String, Value>) -> Self {
+        Self { id, task: request.task, params, form: (), source: origin.source(), created_at: created }
     }
 }
 
@@ -92,16 +126,6 @@ pub enum ReportedStatus {
     Running,
     Succeeded,
     Failed,
-}
-
-impl From<ReportedStatus> for RunStatus {
-    fn from(status: ReportedStatus) -> Self {
-        match status {
-            ReportedStatus::Running => Self::Running,
-            ReportedStatus::Succeeded => Self::Succeeded,
-            ReportedStatus::Failed => Self::Failed,
-        }
-    }
 }
 
 #[derive(Deserialize, Validate, ToSchema)]

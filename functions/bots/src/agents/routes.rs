@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use esteira_http::{ApiResult, Body, Created, Json, MB, OpenApiRouter, Path, created, routes};
+use esteira_http::{ApiResult, Body, Created, Json, MB, OpenApiRouter, Path, created, openapi, routes};
 
 use super::protocol::{Assignment, Done, Health, OwnRun, Poll, Polled, Report};
 use super::{Agent, Family};
@@ -16,6 +16,11 @@ pub fn routes() -> OpenApiRouter<Arc<Bots>> {
         .routes(routes!(open_run))
         .routes(routes!(report_task_run))
         .routes(routes!(report_run))
+}
+
+/// Serve routes that are the same in both families, below each one's `…/runs`.
+pub fn in_both_families(routes: fn() -> OpenApiRouter<Arc<Bots>>) -> OpenApiRouter<Arc<Bots>> {
+    OpenApiRouter::new().nest("/v1/runs", routes()).nest("/v1/tasks/runs", openapi::suffixed("_of_task", routes()))
 }
 
 /// Answers once the server is ready.

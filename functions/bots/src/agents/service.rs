@@ -3,14 +3,17 @@ use esteira_store::{Backoff, Db, Storage, Stored, retry};
 use jiff::Timestamp;
 
 use super::claims::{Claims, Wish};
-use super::protocol::{AgentInstance, Assignment, OwnRun, Poll, Report};
+use super::protocol::{AgentInstance, Assignment, OwnRun, Poll, Report, ReportedStatus};
 use super::{Agent, Family};
-use crate::fleet::Presence;
-use crate::runs::{Claim, Origin, Run, RunId, RunParams, RunStatus, append_logs, end};
+use crate::fleet::{Presence, Sighting};
+use crate::runs::{Claim, Gate, NewRun, Origin, Run, RunId, RunParams, RunStatus};
+use crate::runs::{append_logs, end, fail_and_retry, release_key};
 
 /// For SDK agents, which report every 5 s while they work.
 const SILENCE_WITH_KEEP_ALIVES: u32 = 120;
 const SILENCE_OTHERWISE: u32 = 3_600;
+/// Past this many runs that were taken or had expired, a poll leaves the rest to the next one.
+const MOST_MISSES: usize = 64;
 
 pub struct Agents {
     storage: Storage,
@@ -26,19 +29,21 @@ impl Agents {
     /// Claim queued runs. Each goes to exactly one poll, however many ask at once.
     pub async fn poll(&self, agent: &Agent, family: Family, poll: Valid<Poll>) -> Result<Vec<Assignment>> {
         let db = self.storage.tenant(agent);
-        let mut wish =
-            Wish { tasks: poll.tasks.as_deref(), most: poll.max.unwrap_or(1), missed: Vec::new(), outraced: false };
+        let who = poll.instance.as_ref().or(poll.agent.as_ref());
+        self.note(&db, agent, who.and_then(|who| who.sighting(db.now()))).await;
+        let (tasks, instance_id) = (poll.tasks.as_deref(), who.and_then(AgentInstance::id));
+        let mut wish = Wish { tasks, instance_id, most: poll.max.unwrap_or(1), missed: Vec::new(), losses: 0 };
         let mut backoff = Backoff::default();
         loop {
             let reservation = self.claims.reserve(&db, agent, &wish).await?;
-            if reservation.runs.is_empty() {
+            if reservation.runs.is_empty() || wish.missed.len() > MOST_MISSES {
                 return Ok(Vec::new());
             }
             let claim = new_claim(agent, family, poll.instance.as_ref(), poll.agent.as_ref(), db.now());
             match claim_pending(&db, &reservation.runs, &claim).await {
                 Ok(claimed) if claimed.is_empty() => wish.missed.extend(&reservation.runs),
                 Err(error) if error.kind == ErrorKind::Contended => {
-                    wish.outraced = true;
+                    wish.losses += 1;
                     drop(reservation);
                     backoff.pause("every claim lost a race").await?;
                 }
@@ -51,8 +56,9 @@ impl Agents {
     pub async fn open(&self, agent: &Agent, family: Family, own: Valid<OwnRun>) -> Result<Assignment> {
         let db = self.storage.tenant(agent);
         let now = db.now();
+        self.note(&db, agent, own.instance.as_ref().and_then(|who| who.sighting(now))).await;
         let run = db.draft(Run {
-            task: own.task.clone(),
+            request: NewRun { task: own.task.clone(), ..NewRun::default() },
             status: RunStatus::Running,
             started: Some(now),
             claim: Some(new_claim(agent, family, own.instance.as_ref(), None, now)),
@@ -64,26 +70,46 @@ impl Agents {
 
     /// A report on a run that has ended is refused, which is how an agent learns of a cancel. Its logs are still kept.
     pub async fn report(&self, agent: &Agent, id: RunId, report: Valid<Report>) -> Result<()> {
-        let (db, logs) = (self.storage.tenant(agent), report.logs.as_deref().unwrap_or_default());
-        retry(|| async {
-            let (mut run, mut tx) = (agent.run(&db, id).await?, db.tx());
-            let found = run.status;
-            if found.is_with_an_agent() {
-                run.heard_at(db.now());
-                run.progress = report.progress.or(run.progress);
-                match report.status.into() {
-                    RunStatus::Running => run.status = RunStatus::Running,
-                    last => end(&mut tx, &mut run, last, report.error.clone()),
-                }
-            } else if found == RunStatus::Pending || logs.is_empty() {
-                return accepted_in(found);
-            }
-            append_logs(&mut tx, &mut run, logs);
-            tx.save(&run);
-            tx.commit().await.and_then(|()| accepted_in(found))
-        })
-        .await
+        let db = self.storage.tenant(agent);
+        let (found, run) = retry(|| take_report(&db, agent, id, &report)).await?;
+        // A busy agent does not poll.
+        let instance_id = run.claim.as_ref().and_then(|claim| claim.instance_id.as_deref());
+        self.note(
+            &db,
+            agent,
+            instance_id.map(|instance_id| Sighting { instance_id, at: db.now(), ..Default::default() }),
+        )
+        .await;
+        accepted_in(found)
     }
+
+    async fn note(&self, db: &Db, agent: &Agent, sighting: Option<Sighting<'_>>) {
+        if let Some(sighting) = sighting {
+            self.presence.note(db, &agent.bot.key, sighting).await;
+        }
+    }
+}
+
+/// Returns the status that the report found, and the run after it.
+async fn take_report(db: &Db, agent: &Agent, id: RunId, report: &Report) -> Result<(RunStatus, Run)> {
+    let (mut run, mut tx) = (agent.run(db, id).await?, db.tx());
+    let (found, logs) = (run.status, report.logs.as_deref().unwrap_or_default());
+    if found.is_with_an_agent() {
+        run.heard_at(db.now());
+        run.progress = report.progress.or(run.progress);
+        match report.status {
+            ReportedStatus::Running => run.status = RunStatus::Running,
+            ReportedStatus::Succeeded => end(&mut tx, &mut run, RunStatus::Succeeded, None).await?,
+            ReportedStatus::Failed => Box::pin(fail_and_retry(&mut tx, &mut run, report.error.clone())).await?,
+        }
+    } else if found.has_ended() && (run.gate == Gate::HoldsKey || !logs.is_empty()) {
+        release_key(&mut tx, &mut run).await?;
+    } else {
+        return Ok((found, run.into_inner()));
+    }
+    append_logs(&mut tx, &mut run, logs);
+    tx.save(&run);
+    tx.commit().await.map(|()| (found, run.into_inner()))
 }
 
 fn accepted_in(status: RunStatus) -> Result<()> {
@@ -101,7 +127,7 @@ async fn claim_pending(db: &Db, ids: &[RunId], claim: &Claim) -> Result<Vec<Assi
     let params = db.get_many::<RunParams>(ids).await?;
     let (mut tx, mut claimed) = (db.tx(), Vec::new());
     for (run, params) in db.get_many::<Run>(ids).await?.into_iter().zip(params) {
-        let Some(mut run) = run.filter(|run| run.status == RunStatus::Pending) else { continue };
+        let Some(mut run) = run.filter(|run| run.is_claimable(claim.last_heard)) else { continue };
         (run.status, run.started, run.claim) = (RunStatus::Claimed, Some(claim.last_heard), Some(claim.clone()));
         tx.save(&run);
         let params = params.map(Stored::into_inner).map(|stored| stored.params);
@@ -119,10 +145,10 @@ fn new_claim(
     now: Timestamp,
 ) -> Claim {
     let release = sdk.and_then(AgentInstance::release);
-    let silence =
-        if family == Family::Runs || release.is_some() { SILENCE_WITH_KEEP_ALIVES } else { SILENCE_OTHERWISE };
+    let keeps_alive = family == Family::Runs || release.is_some() || other.is_some_and(AgentInstance::is_sdk_1);
+    let silence = if keeps_alive { SILENCE_WITH_KEEP_ALIVES } else { SILENCE_OTHERWISE };
     let mut claim = Claim {
-        instance_id: sdk.or(other).and_then(|instance| instance.instance_id.clone()),
+        instance_id: sdk.or(other).and_then(AgentInstance::id).map(str::to_owned),
         revises_items: family == Family::Runs || release >= Some((3, 3)),
         silence_timeout_seconds: agent.bot.silence_timeout_seconds.unwrap_or(silence),
         last_heard: now,

@@ -51,7 +51,7 @@ async fn list_bot_tasks(
 /// An instance's CPU, memory and disk over time, oldest first.
 #[utoipa::path(
     get, path = "/api/a/bots/{key}/instances/{instanceId}/machine",
-    params(("key" = String, Path), ("instanceId" = String, Path), Lookback),
+    params(Lookback),
     responses((status = 200, body = Vec<MachineSample>)),
 )]
 async fn get_machine_series(

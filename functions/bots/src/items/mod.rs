@@ -3,6 +3,7 @@
 //! A batch, the buckets that hold its ids and the run's counters change in one commit.
 
 mod buckets;
+mod export;
 mod records;
 mod routes;
 mod service;
@@ -10,4 +11,4 @@ mod service;
 pub use buckets::Bucket;
 pub use records::{Item, ItemCounts, ItemTotals};
 pub use routes::{agent_routes, app_routes};
-pub use service::{Items, first};
+pub use service::{Items, slice};

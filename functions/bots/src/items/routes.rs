@@ -1,10 +1,11 @@
 use std::sync::Arc;
 
 use esteira_core::rights::Manager;
-use esteira_http::{ApiError, ApiResult, Auth, Body, Json, MB, OpenApiRouter, Path, Query, routes};
+use esteira_http::{ApiError, ApiResult, Auth, Body, Download, Json, MB, OpenApiRouter, Path, Query, routes};
 use esteira_store::{Page, PageRequest};
 
 use super::Item;
+use super::export::Export;
 use super::service::{Batch, Receipt};
 use crate::agents::{Agent, Family};
 use crate::runs::RunId;
@@ -18,7 +19,7 @@ pub fn agent_routes() -> OpenApiRouter<Arc<Bots>> {
 }
 
 pub fn app_routes() -> OpenApiRouter<Arc<Bots>> {
-    OpenApiRouter::new().routes(routes!(list_run_items))
+    OpenApiRouter::new().routes(routes!(list_run_items)).routes(routes!(export_run_items))
 }
 
 /// Record what a run delivered, up to 10,000 items in all.
@@ -47,4 +48,21 @@ async fn list_run_items(
     Query(page): Query<PageRequest>,
 ) -> ApiResult<Page<Item>> {
     Ok(Json(bots.items.list(&manager, id, &page).await?))
+}
+
+/// Download a run's items as CSV.
+#[utoipa::path(
+    get, path = "/api/a/bot-runs/{id}/items/export", params(Export),
+    responses(
+        (status = 200, body = String, content_type = "text/csv"),
+        (status = 303, description = "The file is larger than 4 MB, and is at the URL in `Location`"),
+    ),
+)]
+async fn export_run_items(
+    bots: Group,
+    Auth(manager): Auth<Manager>,
+    Path(id): Path<RunId>,
+    Query(export): Query<Export>,
+) -> Result<Download, ApiError> {
+    Ok(bots.items.export(&manager, id, &export).await?)
 }

@@ -1,11 +1,13 @@
 use esteira_core::rights::Manager;
 use esteira_core::{Error, ErrorKind, Result, Valid};
+use esteira_http::Download;
 use esteira_store::{Db, Page, PageRequest, Storage, retry};
 use garde::Validate;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::buckets::{Address, Buckets, Seen};
+use super::export::{Export, to_csv};
 use super::records::{ITEMS, Item, REVISIONS};
 use crate::agents::{Agent, Family};
 use crate::runs::{LogLevel, LogLine, Run, RunId, append_logs, require_run};
@@ -67,13 +69,19 @@ impl Items {
         revise(&db, &run, &mut page.content).await?;
         Ok(page)
     }
+
+    pub async fn export(&self, manager: &Manager, id: RunId, export: &Export) -> Result<Download> {
+        let db = self.storage.tenant(manager);
+        Download::of(&db, "text/csv", to_csv(&db, &*require_run(&db, id).await?, export).await?).await
+    }
 }
 
-pub async fn first(db: &Db, run: &Run, most: u32) -> Result<Vec<Item>> {
-    if run.items.total == 0 {
+/// Up to `count` items from position `start`, each in the version that counts.
+pub async fn slice(db: &Db, run: &Run, start: u32, count: u32) -> Result<Vec<Item>> {
+    if start >= run.items.total {
         return Ok(Vec::new());
     }
-    let mut items = ITEMS.slice(db, run.id, 0, most.min(run.items.total)).await?;
+    let mut items = ITEMS.slice(db, run.id, start, count.min(run.items.total - start)).await?;
     revise(db, run, &mut items).await?;
     Ok(items)
 }

@@ -1,5 +1,5 @@
 use esteira_core::{Error, Result, TenantId};
-use esteira_store::{Db, Derived, Index, Record};
+use esteira_store::{Db, Derived, Index, Record, Stored};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -10,6 +10,7 @@ pub struct Bot {
     pub key: String,
     pub name: String,
     pub silence_timeout_seconds: Option<u32>,
+    pub enabled: bool,
     pub secret_digest: String,
     pub created: Timestamp,
 }
@@ -44,9 +45,7 @@ impl Record for BotSecret {
     }
 }
 
-pub async fn require_bot(db: &Db, key: &str) -> Result<Bot> {
-    match db.get::<Bot>(&key.to_owned()).await? {
-        Some(bot) => Ok(bot.into_inner()),
-        None => Err(Error::not_found("bot_not_found", format!("O bot '{key}' não existe neste tenant."))),
-    }
+pub async fn require_bot(db: &Db, key: &str) -> Result<Stored<Bot>> {
+    let missing = || Error::not_found("bot_not_found", format!("O bot '{key}' não existe neste tenant."));
+    db.get(&key.to_owned()).await?.ok_or_else(missing)
 }

@@ -1,33 +1,22 @@
-//! The two changes that people, agents, processes and deadlines all make: queueing a run and ending one.
+//! The changes that people, agents, processes, schedules and deadlines all make: queueing a run and ending one.
 
-use esteira_core::{KeyPart, Result, Uuid, Valid, valid};
-use esteira_http::MB;
-use esteira_store::Tx;
+use std::time::Duration;
+
+use esteira_core::{KeyPart, Result, Uuid, later};
+use esteira_events::{Event, emit};
 use esteira_store::ports::Lane;
 use esteira_store::work::Work;
-use garde::Validate;
+use esteira_store::{Record, Tx};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
-use utoipa::ToSchema;
 
-use super::{Origin, Run, RunError, RunId, RunParams, RunStatus};
-use crate::agents::rules;
+use super::concurrency::{admit, release_key};
+use super::{Gate, NewRun, Origin, Run, RunError, RunId, RunParams, RunStatus, require_run};
 use crate::registry::require_bot;
 
-#[derive(Deserialize, Validate, ToSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct NewRun {
-    /// Agents that poll for certain tasks get only runs of those.
-    #[garde(inner(custom(valid::name)))]
-    pub task: Option<String>,
-    /// Up to 1 MB.
-    #[garde(inner(custom(fits_a_poll)))]
-    #[schema(value_type = Option<Object>)]
-    pub params: Option<Map<String, Value>>,
-    /// Higher goes first; 0 by default.
-    #[garde(skip)]
-    pub priority: Option<i32>,
-}
+const DEDUPLICATED_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+const DEFAULT_RETRY_DELAY_SECONDS: u32 = 60;
+const MESSAGE_IN_EVENT: usize = 500;
 
 /// A run that a process step waits for has ended. The process group handles this.
 #[derive(Serialize, Deserialize)]
@@ -45,26 +34,105 @@ impl Work for StepRunEnded {
     }
 }
 
-pub async fn enqueue(tx: &mut Tx<'_>, bot: &str, new: &Valid<NewRun>, origin: Origin) -> Result<Run> {
+#[derive(Serialize, Deserialize)]
+pub struct Deduplication {
+    /// The bot and the key.
+    id: (String, String),
+    run: RunId,
+    expires: Timestamp,
+}
+
+impl Record for Deduplication {
+    const KIND: &'static str = "run-deduplication";
+    type Id = (String, String);
+
+    fn id(&self) -> Self::Id {
+        self.id.clone()
+    }
+
+    fn expires_at(&self) -> Option<Timestamp> {
+        Some(self.expires)
+    }
+}
+
+pub struct Enqueued {
+    pub run: Run,
+    /// Its deduplication key had been used, and this is the run from then.
+    pub is_earlier: bool,
+}
+
+/// `new` has been validated.
+pub async fn enqueue(tx: &mut Tx<'_>, bot: &str, new: NewRun, origin: Origin) -> Result<Enqueued> {
     let db = tx.db();
     require_bot(db, bot).await?;
     let run = Run::new(db.clock().new_id(), bot, origin, db.now());
-    if let Some(params) = new.params.as_ref().filter(|params| !params.is_empty()) {
-        tx.insert(RunParams { run: run.id, params: params.clone() });
+    if let Some(key) = &new.deduplication_key {
+        let id = (bot.to_owned(), key.clone());
+        if let Some(earlier) = db.get::<Deduplication>(&id).await? {
+            return Ok(Enqueued { run: require_run(db, earlier.run).await?.into_inner(), is_earlier: true });
+        }
+        tx.insert(Deduplication { id, run: run.id, expires: later(db.now(), DEDUPLICATED_FOR) });
     }
-    Ok(tx.insert(Run { task: new.task.clone(), priority: new.priority.unwrap_or(0), ..run }))
+    Ok(Enqueued { run: insert(tx, Run { request: new, ..run }).await?, is_earlier: false })
 }
 
-/// Give the run its final status, and tell the step that waits for it. The caller saves the run.
-pub fn end(tx: &mut Tx<'_>, run: &mut Run, status: RunStatus, error: Option<RunError>) {
+/// Queue a new run for the same work as `old`, which has ended. The caller saves `old`.
+pub async fn enqueue_again(tx: &mut Tx<'_>, old: &mut Run, origin: Origin) -> Result<Run> {
+    let next = successor(tx, old, origin).await?;
+    insert(tx, next).await
+}
+
+/// End a run that its agent reports as failed, and retry it if its terms say so. The caller saves the run.
+pub async fn fail_and_retry(tx: &mut Tx<'_>, run: &mut Run, error: Option<RunError>) -> Result<()> {
+    if run.retries < run.request.max_retries.unwrap_or(0) {
+        let delay = run.request.retry_delay_seconds.unwrap_or(DEFAULT_RETRY_DELAY_SECONDS);
+        let gate = Gate::Until(later(tx.db().now(), Duration::from_secs(delay.into())));
+        let retry = Run { gate, retries: run.retries + 1, ..successor(tx, run, run.origin).await? };
+        insert(tx, retry).await?;
+    }
+    end(tx, run, RunStatus::Failed, error).await
+}
+
+/// Give the run its final status, and tell whoever waits for that. The caller saves the run.
+pub async fn end(tx: &mut Tx<'_>, run: &mut Run, status: RunStatus, error: Option<RunError>) -> Result<()> {
     let now = tx.db().now();
+    // An agent works on until it hears of a cancel, so the next run of its key must wait for that.
+    if !(status == RunStatus::Canceled && run.status.is_with_an_agent()) {
+        release_key(tx, run).await?;
+    }
+    if status == RunStatus::Failed {
+        let message = error.as_ref().map(|error| error.message.chars().take(MESSAGE_IN_EVENT).collect());
+        let (bot, task, retry_run_id) =
+            (run.bot.clone(), run.request.task.clone(), run.retried_as.map(|retry| retry.0));
+        emit(tx, Event::RunFailed { bot, run_id: run.id.0, task, message, retry_run_id });
+    }
     (run.status, run.error, run.ended) = (status, error, Some(now));
     if let Origin::Step(instance) = run.origin {
         tx.schedule(now, &StepRunEnded { instance, run: run.id });
     }
+    Ok(())
 }
 
-/// Five runs must fit one answer.
-fn fits_a_poll(params: &Map<String, Value>, _: &()) -> garde::Result {
-    valid::ensure(rules::json_of(params).len() <= MB, "o tamanho máximo é 1 MB")
+/// Let the run wait for an agent from now on. The caller saves the run.
+pub async fn offer(tx: &mut Tx<'_>, run: &mut Run) -> Result<()> {
+    run.expires = run.request.expires_in_seconds.map(|life| later(tx.db().now(), Duration::from_secs(life.into())));
+    admit(tx, run).await
+}
+
+async fn successor(tx: &mut Tx<'_>, old: &mut Run, origin: Origin) -> Result<Run> {
+    let db = tx.db();
+    let request = NewRun { params: Some(RunParams::of(db, old.id).await?), ..old.request.clone() };
+    let next = Run { request, retry_of: Some(old.id), ..Run::new(db.clock().new_id(), &old.bot, origin, db.now()) };
+    old.retried_as = Some(next.id);
+    Ok(next)
+}
+
+async fn insert(tx: &mut Tx<'_>, mut run: Run) -> Result<Run> {
+    if let Some(params) = run.request.params.take().filter(|params| !params.is_empty()) {
+        tx.insert(RunParams { run: run.id, params });
+    }
+    if run.gate == Gate::Open {
+        offer(tx, &mut run).await?;
+    }
+    Ok(tx.insert(run))
 }

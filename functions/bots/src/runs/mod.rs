@@ -1,17 +1,22 @@
-//! A run is one piece of work for a bot: queued, claimed by one agent, then ended. It is never offered twice.
+//! A run is one piece of work for a bot: queued, claimed by one agent, then ended. It is never offered twice:
+//! whatever tries the work again is a new run.
 
+mod concurrency;
+mod deadlines;
 mod lifecycle;
 mod logs;
 mod records;
+mod request;
 mod routes;
 mod service;
-mod silence;
 pub mod steps;
 mod views;
 
-pub use lifecycle::{NewRun, StepRunEnded, end};
+pub use concurrency::{KeySlot, release_key};
+pub use deadlines::check_run;
+pub use lifecycle::{Deduplication, StepRunEnded, end, enqueue, fail_and_retry};
 pub use logs::{LogLevel, LogLine, append_logs};
-pub use records::{Claim, Origin, Progress, QUEUE, Queued, Run, RunError, RunId, RunParams, RunStatus, TASK_QUEUE};
+pub use records::{Claim, Gate, Origin, Progress, Queued, Run, RunError, RunId, RunParams, RunStatus, queue_of};
+pub use request::NewRun;
 pub use routes::routes;
 pub use service::{Runs, require_run, run_not_found};
-pub use silence::check_silence;

@@ -1,22 +1,22 @@
 use std::time::Duration;
 
-use esteira_core::{UserId, Uuid, later};
-use esteira_store::{Derived, Index, Record};
+use esteira_core::{KeyPart, Result, UserId, Uuid, later};
+use esteira_store::{Db, Derived, Index, List, Record};
 use garde::Validate;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
-use super::silence::CheckSilence;
+use super::NewRun;
+use super::deadlines::CheckRun;
 use crate::items::ItemCounts;
 
-/// Of a bot.
-pub const RUNS: Index<RunId> = Index::counted("runs");
-/// A bot's pending runs, most urgent first.
-pub const QUEUE: Index<Queued> = Index::uncounted("run-queue");
-/// The same for one task of a bot, so that a backlog of other tasks costs its agents nothing.
-pub const TASK_QUEUE: Index<Queued> = Index::uncounted("task-queue");
+/// Of a bot and a status.
+pub const RUNS: Index<Queued> = Index::counted("runs");
+const QUEUES: Index<Queued> = Index::uncounted("run-queue");
+/// Of a bot and a concurrency key: the runs that wait for it, outside the queue.
+pub const AWAITING_KEY: Index<Queued> = Index::uncounted("runs-awaiting-key");
 
 esteira_core::id!(RunId);
 
@@ -32,6 +32,9 @@ pub enum RunStatus {
 }
 
 impl RunStatus {
+    pub const ALL: [Self; 6] =
+        [Self::Pending, Self::Claimed, Self::Running, Self::Succeeded, Self::Failed, Self::Canceled];
+
     pub fn has_ended(self) -> bool {
         matches!(self, Self::Succeeded | Self::Failed | Self::Canceled)
     }
@@ -50,16 +53,49 @@ pub enum Origin {
     Step(Uuid),
     /// An agent opened it for itself.
     Agent,
+    Schedule(Uuid),
+}
+
+impl Origin {
+    pub fn source(self) -> &'static str {
+        match self {
+            Self::Person(_) => "hobots",
+            Self::Step(_) => "process",
+            Self::Agent => "agent",
+            Self::Schedule(_) => "schedule",
+        }
+    }
+}
+
+/// What stands between a pending run and the queue.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Gate {
+    Open,
+    /// A retry, in its pause.
+    Until(Timestamp),
+    AwaitingKey,
+    /// Open, and no other run of its concurrency key is. It stays so until its agent has stopped.
+    HoldsKey,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Run {
     pub id: RunId,
     pub bot: String,
-    pub task: Option<String>,
-    pub priority: i32,
+    /// Without its `params`, which are in `RunParams`.
+    pub request: NewRun,
     pub origin: Origin,
     pub status: RunStatus,
+    pub gate: Gate,
+    /// How many automatic retries led to it.
+    pub retries: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retry_of: Option<RunId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retried_as: Option<RunId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expires: Option<Timestamp>,
     pub created: Timestamp,
     pub claim: Option<Claim>,
     pub started: Option<Timestamp>,
@@ -109,6 +145,7 @@ pub struct Progress {
 pub struct Queued {
     pub id: RunId,
     pub task: Option<String>,
+    pub priority: i32,
 }
 
 impl Run {
@@ -116,10 +153,14 @@ impl Run {
         Self {
             id,
             bot: bot.to_owned(),
-            task: None,
-            priority: 0,
+            request: NewRun::default(),
             origin,
             status: RunStatus::Pending,
+            gate: Gate::Open,
+            retries: 0,
+            retry_of: None,
+            retried_as: None,
+            expires: None,
             created: now,
             claim: None,
             started: None,
@@ -128,6 +169,30 @@ impl Run {
             progress: None,
             log_lines: 0,
             items: ItemCounts::default(),
+        }
+    }
+
+    pub fn priority(&self) -> i32 {
+        self.request.priority.unwrap_or(0)
+    }
+
+    pub fn is_claimable(&self, now: Timestamp) -> bool {
+        self.is_queued() && self.expires.is_none_or(|expires| now < expires)
+    }
+
+    fn is_queued(&self) -> bool {
+        self.status == RunStatus::Pending && matches!(self.gate, Gate::Open | Gate::HoldsKey)
+    }
+
+    /// When it has to be looked at, if nothing happens to it first.
+    pub fn next_check(&self) -> Option<Timestamp> {
+        match (self.status, self.gate) {
+            (RunStatus::Pending, Gate::Until(ready)) => Some(ready),
+            (RunStatus::Pending, _) => self.expires,
+            (RunStatus::Claimed | RunStatus::Running, _) | (_, Gate::HoldsKey) => {
+                Some(self.claim.as_ref()?.silence_check)
+            }
+            _ => None,
         }
     }
 
@@ -147,17 +212,40 @@ impl Record for Run {
     }
 
     fn derive(&self, rows: &mut Derived) {
-        rows.list([RUNS.of(&self.bot)], self.id, &self.id);
-        if self.status == RunStatus::Pending {
-            let of_task = self.task.as_ref().map(|task| TASK_QUEUE.of((&self.bot, task)));
-            let place = (i32::MAX.abs_diff(self.priority), self.id);
-            let queued = Queued { id: self.id, task: self.task.clone() };
-            rows.list([QUEUE.of(&self.bot)].into_iter().chain(of_task), place, &queued);
+        let NewRun { task, instance_id, concurrency_key, .. } = &self.request;
+        let row = Queued { id: self.id, task: task.clone(), priority: self.priority() };
+        let place = (i32::MAX.abs_diff(row.priority), self.id);
+        rows.list([RUNS.of((&self.bot, self.status))], self.id, &row);
+        if self.is_queued() {
+            let queue = |task| queue_of(&self.bot, instance_id.as_deref(), task);
+            rows.list([queue(None)].into_iter().chain(task.as_deref().map(|task| queue(Some(task)))), place, &row);
+        } else if self.gate == Gate::AwaitingKey {
+            rows.list(concurrency_key.iter().map(|key| AWAITING_KEY.of((&self.bot, key))), place, &row);
         }
-        if let Some(claim) = self.claim.as_ref().filter(|_| self.status.is_with_an_agent()) {
-            rows.work(claim.silence_check, &CheckSilence { run: self.id });
+        if let Some(due) = self.next_check() {
+            rows.work(due, &CheckRun { run: self.id });
         }
     }
+}
+
+impl KeyPart for RunStatus {
+    fn push_to(&self, key: &mut String) {
+        let name = match self {
+            Self::Pending => "pending",
+            Self::Claimed => "claimed",
+            Self::Running => "running",
+            Self::Succeeded => "succeeded",
+            Self::Failed => "failed",
+            Self::Canceled => "canceled",
+        };
+        name.push_to(key);
+    }
+}
+
+/// The runs that any agent of a bot may claim, or those aimed at one instance, most urgent first.
+/// Each task also has a queue of its own, so that a backlog of other tasks costs its agents nothing.
+pub fn queue_of(bot: &str, aimed_at: Option<&str>, task: Option<&str>) -> List<Queued> {
+    QUEUES.of((bot, aimed_at.unwrap_or_default(), task.unwrap_or_default()))
 }
 
 /// Kept apart from the run, which is rewritten on every report. There is none when the parameters are empty.
@@ -165,6 +253,12 @@ impl Record for Run {
 pub struct RunParams {
     pub run: RunId,
     pub params: Map<String, Value>,
+}
+
+impl RunParams {
+    pub async fn of(db: &Db, run: RunId) -> Result<Map<String, Value>> {
+        Ok(db.get::<Self>(&run).await?.map(|stored| stored.into_inner().params).unwrap_or_default())
+    }
 }
 
 impl Record for RunParams {

@@ -2,10 +2,10 @@ use esteira_core::rights::Manager;
 use esteira_core::{Error, Result, Valid};
 use esteira_store::{Db, Page, PageRequest, Storage, Stored, retry};
 
-use super::lifecycle::{end, enqueue};
+use super::lifecycle::{end, enqueue, enqueue_again};
 use super::logs::LOGS;
 use super::records::RUNS;
-use super::views::{RunDetail, RunView};
+use super::views::{RunFilter, RunView};
 use super::{LogLine, NewRun, Origin, Run, RunId, RunParams, RunStatus};
 use crate::registry::require_bot;
 
@@ -18,27 +18,54 @@ impl Runs {
         Self { storage }
     }
 
-    pub async fn queue(&self, manager: &Manager, bot: &str, new: Valid<NewRun>) -> Result<RunView> {
+    /// Also says whether the run is new, and not an earlier one with the same deduplication key.
+    pub async fn queue(&self, manager: &Manager, bot: &str, new: Valid<NewRun>) -> Result<(RunView, bool)> {
         let db = self.storage.tenant(manager);
         retry(|| async {
             let mut tx = db.tx();
-            let run = enqueue(&mut tx, bot, &new, Origin::Person(manager.user)).await?;
-            tx.commit().await.map(|()| run.into())
+            let queued = enqueue(&mut tx, bot, new.clone(), Origin::Person(manager.user)).await?;
+            tx.commit().await.map(|()| (queued.run.into(), !queued.is_earlier))
         })
         .await
     }
 
-    pub async fn list(&self, manager: &Manager, bot: &str, request: &PageRequest) -> Result<Page<RunView>> {
+    /// Queue the work of an ended run once more. A run is repeated at most once, so a double click does no harm.
+    pub async fn run_again(&self, manager: &Manager, id: RunId) -> Result<RunView> {
         let db = self.storage.tenant(manager);
-        require_bot(&db, bot).await?;
-        Ok(db.page_of::<Run>(&[RUNS.of(bot)], "createdAt", request).await?.map(Into::into))
+        retry(|| async {
+            let (mut old, mut tx) = (require_run(&db, id).await?, db.tx());
+            check_repeatable(&old)?;
+            let next = enqueue_again(&mut tx, &mut old, Origin::Person(manager.user)).await?;
+            tx.save(&old);
+            tx.commit().await.map(|()| next.into())
+        })
+        .await
     }
 
-    pub async fn get(&self, manager: &Manager, id: RunId) -> Result<RunDetail> {
+    pub async fn list(
+        &self,
+        manager: &Manager,
+        bot: &str,
+        filter: &RunFilter,
+        request: &PageRequest,
+    ) -> Result<Page<RunView>> {
         let db = self.storage.tenant(manager);
-        let run = require_run(&db, id).await?.into_inner().into();
-        let params = db.get::<RunParams>(&id).await?.map(|stored| stored.into_inner().params).unwrap_or_default();
-        Ok(RunDetail { run, params })
+        require_bot(&db, bot).await?;
+        let statuses = RunStatus::ALL.into_iter().filter(|status| filter.status.is_none_or(|wanted| wanted == *status));
+        let lists: Vec<_> = statuses.map(|status| RUNS.of((bot, status))).collect();
+        let rows = match filter.task {
+            Some(_) => db.page_where(&lists, "createdAt", request, |row| row.task == filter.task).await?,
+            None => db.page(&lists, "createdAt", request).await?,
+        };
+        let runs = db.existing::<Run>(&rows.content.iter().map(|row| row.id).collect::<Vec<_>>()).await?;
+        Ok(rows.holding(runs).map(Into::into))
+    }
+
+    pub async fn get(&self, manager: &Manager, id: RunId) -> Result<RunView> {
+        let db = self.storage.tenant(manager);
+        let mut view = RunView::from(require_run(&db, id).await?.into_inner());
+        view.params = Some(RunParams::of(&db, id).await?);
+        Ok(view)
     }
 
     pub async fn logs(&self, manager: &Manager, id: RunId, request: &PageRequest) -> Result<Page<LogLine>> {
@@ -53,7 +80,7 @@ impl Runs {
             let mut run = require_run(&db, id).await?;
             if !run.status.has_ended() {
                 let mut tx = db.tx();
-                end(&mut tx, &mut run, RunStatus::Canceled, None);
+                end(&mut tx, &mut run, RunStatus::Canceled, None).await?;
                 tx.save(&run);
                 tx.commit().await?;
             } else if run.status != RunStatus::Canceled {
@@ -63,6 +90,21 @@ impl Runs {
         })
         .await
     }
+}
+
+fn check_repeatable(run: &Run) -> Result<()> {
+    let (code, message) = match (run.origin, run.retried_as) {
+        _ if !run.status.has_ended() => ("run_not_ended", "A execução ainda não terminou.".to_owned()),
+        (Origin::Step(_), _) => {
+            ("run_of_a_step", "A execução é de uma etapa de processo. Repita o job com falha dela.".to_owned())
+        }
+        (Origin::Agent, _) => {
+            ("run_of_an_agent", "A execução foi aberta pelo próprio agente, que não lê a fila.".to_owned())
+        }
+        (_, Some(next)) => ("run_repeated", format!("A execução já foi repetida como {next}.")),
+        _ => return Ok(()),
+    };
+    Err(Error::conflict(code, message))
 }
 
 pub async fn require_run(db: &Db, id: RunId) -> Result<Stored<Run>> {

@@ -5,7 +5,7 @@ use esteira_store::{Db, Tx};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{NewRun, Origin, Run, RunId, RunParams, RunStatus, lifecycle, require_run};
+use super::{NewRun, Origin, Run, RunId, RunStatus, lifecycle, require_run};
 use crate::items::{self, Item, ItemTotals};
 
 const ITEMS_IN_RESULT: u32 = 100;
@@ -28,22 +28,23 @@ struct StepResult {
 }
 
 pub async fn queue(tx: &mut Tx<'_>, instance: Uuid, bot: &str, new: NewRun) -> Result<RunId> {
-    match lifecycle::enqueue(tx, bot, &Valid::new(new)?, Origin::Step(instance)).await {
+    match lifecycle::enqueue(tx, bot, Valid::new(new)?.into_inner(), Origin::Step(instance)).await {
         // It is the model that names an unknown bot, not the request's path.
         Err(error) if error.kind == ErrorKind::NotFound => Err(Error { kind: ErrorKind::Invalid, ..error }),
-        queued => Ok(queued?.id),
+        queued => Ok(queued?.run.id),
     }
 }
 
 /// Queue a new run like one that has failed.
 pub async fn queue_again(tx: &mut Tx<'_>, id: RunId) -> Result<RunId> {
-    let Run { bot, task, priority, origin, .. } = require_run(tx.db(), id).await?.into_inner();
-    let params = tx.db().get::<RunParams>(&id).await?.map(|stored| stored.into_inner().params);
-    let new = Valid::new(NewRun { task, params, priority: Some(priority) })?;
-    Ok(lifecycle::enqueue(tx, &bot, &new, origin).await?.id)
+    let mut old = require_run(tx.db(), id).await?;
+    let origin = old.origin;
+    let next = lifecycle::enqueue_again(tx, &mut old, origin).await?;
+    tx.save(&old);
+    Ok(next.id)
 }
 
-/// Cancel the run of a step that waits no longer, unless it has ended.
+/// Cancel the run of a step that waits no longer, unless it has ended. It has no key to release and nobody to tell.
 pub async fn cancel(tx: &mut Tx<'_>, id: RunId) -> Result<()> {
     let mut run = require_run(tx.db(), id).await?;
     if !run.status.has_ended() {
@@ -68,7 +69,7 @@ pub async fn ending(db: &Db, id: RunId) -> Result<Option<Ending>> {
         (RunStatus::Failed, Some(error)) => Some(error.message.clone()),
         (RunStatus::Failed, None) => Some("A execução falhou.".to_owned()),
     };
-    let items = items::first(db, &run, ITEMS_IN_RESULT).await?;
+    let items = items::slice(db, &run, 0, ITEMS_IN_RESULT).await?;
     let result = StepResult { id, status: run.status, totals: run.items.totals(), items };
     Ok(Some(Ending { result: serde_json::to_value(result).map_err(Error::internal)?, failure }))
 }

@@ -1,9 +1,9 @@
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 
-use super::{Origin, Progress, Run, RunError, RunId, RunStatus};
+use super::{Gate, Origin, Progress, Run, RunError, RunId, RunStatus};
 use crate::items::ItemTotals;
 
 #[derive(Serialize, ToSchema)]
@@ -12,8 +12,26 @@ pub struct RunView {
     id: RunId,
     bot: String,
     task: Option<String>,
+    /// Only when one run is shown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Object>)]
+    pub params: Option<Map<String, Value>>,
     priority: i32,
+    concurrency_key: Option<String>,
+    deduplication_key: Option<String>,
+    /// The only agent that may claim it.
+    instance_id: Option<String>,
+    /// When it fails, unless it has been claimed.
+    expires_at: Option<Timestamp>,
+    retries_left: u32,
     status: RunStatus,
+    /// `hobots` when a person queued it; else `process`, `schedule` or `agent`.
+    source: &'static str,
+    /// It is pending, but another run holds its concurrency key.
+    awaiting_key: bool,
+    /// The run that this one repeats, and the one that repeats it.
+    retry_of: Option<RunId>,
+    retried_as: Option<RunId>,
     error: Option<RunError>,
     progress: Option<Progress>,
     /// The process instance whose step queued it.
@@ -34,10 +52,20 @@ impl From<Run> for RunView {
     fn from(run: Run) -> Self {
         Self {
             id: run.id,
+            priority: run.priority(),
             bot: run.bot,
-            task: run.task,
-            priority: run.priority,
+            task: run.request.task,
+            params: None,
+            concurrency_key: run.request.concurrency_key,
+            deduplication_key: run.request.deduplication_key,
+            instance_id: run.request.instance_id,
+            expires_at: run.expires,
+            retries_left: run.request.max_retries.unwrap_or(0).saturating_sub(run.retries),
             status: run.status,
+            source: run.origin.source(),
+            awaiting_key: run.gate == Gate::AwaitingKey,
+            retry_of: run.retry_of,
+            retried_as: run.retried_as,
             error: run.error,
             progress: run.progress,
             process_instance_id: if let Origin::Step(instance) = run.origin { Some(instance) } else { None },
@@ -54,10 +82,10 @@ impl From<Run> for RunView {
     }
 }
 
-#[derive(Serialize, ToSchema)]
-pub struct RunDetail {
-    #[serde(flatten)]
-    pub run: RunView,
-    #[schema(value_type = Object)]
-    pub params: Map<String, Value>,
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct RunFilter {
+    #[param(inline)]
+    pub status: Option<RunStatus>,
+    pub task: Option<String>,
 }

@@ -1,10 +1,8 @@
 use std::sync::Arc;
 
-use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
-use axum::response::IntoResponse;
 use esteira_core::rights::{Member, Modeler};
 use esteira_http::uploads::{Upload, UploadForm, UploadRef};
-use esteira_http::{ApiError, ApiResult, Auth, Json, MB, OpenApiRouter, Path, routes};
+use esteira_http::{ApiError, ApiResult, Auth, Download, Json, MB, OpenApiRouter, Path, routes};
 
 use super::views::{DefinitionView, Deployment, Validation, VersionView};
 use crate::{Group, Process};
@@ -71,7 +69,6 @@ async fn list_versions(
 /// Make this version the one that new instances run.
 #[utoipa::path(
     post, path = "/api/a/definitions/{key}/versions/{definitionId}/publish",
-    params(("key" = String, Path), ("definitionId" = String, Path)),
     responses((status = 200, body = VersionView)),
 )]
 async fn publish(
@@ -85,15 +82,12 @@ async fn publish(
 /// Download the file that a version was deployed from.
 #[utoipa::path(
     get, path = "/api/a/definitions/{key}/versions/{definitionId}/xml",
-    params(("key" = String, Path), ("definitionId" = String, Path)),
     responses((status = 200, body = String, content_type = "application/xml")),
 )]
 async fn export_version(
     process: Group,
     Auth(modeler): Auth<Modeler>,
     Path((key, id)): Path<(String, String)>,
-) -> Result<impl IntoResponse, ApiError> {
-    let file = process.definitions.file(&modeler, &key, &id).await?;
-    // XML can hold a script, so a browser must never show it as a page of ours.
-    Ok(([(CONTENT_TYPE, "application/xml"), (CONTENT_DISPOSITION, "attachment")], file))
+) -> Result<Download, ApiError> {
+    Ok(process.definitions.file(&modeler, &key, &id).await?)
 }

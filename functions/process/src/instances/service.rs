@@ -102,7 +102,7 @@ async fn unstarted(db: &Db, member: &Member, start: &Start, id: InstanceId) -> R
         version: definition.current(),
         definition_key: definition.key,
         business_key: start.business_key.clone(),
-        zone: member.zone().iana_name().unwrap_or("UTC").to_owned(),
+        zone: member.zone_name().to_owned(),
         started: db.now(),
         started_by: member.user,
         ended: None,

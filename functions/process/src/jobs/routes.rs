@@ -30,7 +30,6 @@ async fn list_waits(
 /// Make one wait happen now. A timer fires; a bot step is left as if done, and its run is cancelled.
 #[utoipa::path(
     post, path = "/api/a/instances/{id}/waits/{waitId}/trigger", request_body = SentVariables,
-    params(("id" = InstanceId, Path), ("waitId" = String, Path)),
     responses((status = 200, body = InstanceView)),
 )]
 async fn trigger_wait(
@@ -54,7 +53,7 @@ async fn list_failed_jobs(
 
 /// Try a failed job again. A failed run is replaced by a new one; a run that succeeded is never repeated.
 #[utoipa::path(
-    post, path = "/api/a/instances/failed-jobs/{jobId}/retry", params(("jobId" = String, Path)),
+    post, path = "/api/a/instances/failed-jobs/{jobId}/retry",
     responses((status = 200, body = InstanceView)),
 )]
 async fn retry_failed_job(

@@ -45,6 +45,17 @@ impl Client {
         self.send("GET", path, Bytes::new()).await
     }
 
+    /// Every row of a paged list.
+    pub async fn all(&self, path: &str) -> Vec<Value> {
+        let (mut rows, mut after) = (Vec::new(), String::new());
+        loop {
+            let page = self.get(&format!("{path}?size=100{after}")).await.ok();
+            rows.extend_from_slice(page["content"].as_array().unwrap());
+            let Some(next) = page["next"].as_str() else { return rows };
+            after = format!("&after={next}");
+        }
+    }
+
     pub async fn delete(&self, path: &str) -> Answer {
         self.send("DELETE", path, Bytes::new()).await
     }

@@ -6,7 +6,7 @@ use esteira_app::App;
 use esteira_core::{Clock, Result, Valid};
 use esteira_embedded::{DataDir, LocalQueue, UrlSigner};
 use esteira_identity::NewUser;
-use esteira_store::ports::{Dispatcher, Store, Wake};
+use esteira_store::ports::{Blobs, Dispatcher, Store, Wake};
 use esteira_store::{Adapters, Storage};
 use jiff::Timestamp;
 use parking_lot::Mutex;
@@ -64,6 +64,11 @@ impl World {
     }
 
     pub async fn on(store: impl FnOnce(&DataDir) -> Arc<dyn Store>) -> Self {
+        Self::with_blobs(store, None).await
+    }
+
+    /// Blobs are in a folder unless others are given.
+    pub async fn with_blobs(store: impl FnOnce(&DataDir) -> Arc<dyn Store>, other: Option<Arc<dyn Blobs>>) -> Self {
         let (folder, clock, wakes) = (TempDir::new().unwrap(), Clock::manual(START), Arc::new(Wakes::default()));
         let data = DataDir::open(folder.path()).unwrap();
         let blobs = Arc::new(data.blobs(UrlSigner::new("http://127.0.0.1", SIGNING_KEY, clock.clone()).unwrap()));
@@ -71,7 +76,7 @@ impl World {
         let queue = Arc::new(LocalQueue::new(store.clone(), clock.clone()));
         let adapters = Adapters {
             store,
-            blobs: blobs.clone(),
+            blobs: other.unwrap_or(blobs.clone()),
             dispatcher: wakes.clone(),
             queue: queue.clone(),
             clock: clock.clone(),

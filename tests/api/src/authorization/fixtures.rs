@@ -1,0 +1,110 @@
+//! Fresh things of one tenant for the table's `{names}` to stand for.
+
+use std::collections::HashMap;
+
+use esteira_core::random;
+
+use super::table::{FILE, SCHEDULE, SCREENSHOT};
+use crate::support::models::{approval, bot_step, process, timer_definition};
+use crate::support::{Answer, Client, Firm, PASSWORD, World, json, text};
+
+pub struct Fixtures<'a> {
+    world: &'a World,
+    pub firm: Firm<'a>,
+    pub bot: Client,
+}
+
+#[derive(Clone)]
+pub struct Request {
+    operation: String,
+    body: String,
+}
+
+/// What has been made for one request, by name.
+type Made = HashMap<String, String>;
+
+impl<'a> Fixtures<'a> {
+    pub async fn new(world: &'a World) -> Self {
+        let firm = world.firm().await;
+        let everyone = ["user", "modeler", "manager", "admin"].map(|name| format!("{name}@example.com")).join(",");
+        let elements = format!(
+            r#"<userTask id="t" flowable:candidateUsers="{everyone}"/><boundaryEvent id="late" attachedToRef="t">{}</boundaryEvent>"#,
+            timer_definition("timeDuration", "P1D")
+        );
+        firm.deploy(process("shared", &elements, &["start t end", "late end"])).await;
+        firm.deploy(process("filing", &bot_step("file"), &["start file end"])).await;
+        Self { world, bot: firm.bot("fiscal").await, firm }
+    }
+
+    pub async fn fill(&self, operation: &str, body: &str) -> Request {
+        let (mut request, mut made) = (Request { operation: operation.to_owned(), body: body.to_owned() }, Made::new());
+        let braced =
+            operation.split('{').skip(1).chain(body.split('{').skip(1)).filter_map(|rest| rest.split_once('}'));
+        for (name, _) in braced.filter(|(name, _)| name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_')) {
+            let value = self.make(name, &made).await;
+            for text in [&mut request.operation, &mut request.body] {
+                *text = text.replace(&format!("{{{name}}}"), &value);
+            }
+            made.insert(name.to_owned(), value);
+        }
+        request
+    }
+
+    async fn make(&self, name: &str, made: &Made) -> String {
+        let (firm, unique) = (&self.firm, format!("x{}", random::bits()));
+        match name {
+            "unique" => unique,
+            "refresh" => text(&self.world.login("user@example.com").await["refreshToken"]),
+            "tenant" => firm.id.clone(),
+            "user" => {
+                let user = json!({"email": format!("{unique}@example.com"), "password": PASSWORD, "firstName": "A"});
+                text(&firm.admin.post("/api/admin/users", user).await.is(201)["id"])
+            }
+            "definition" => "shared".into(),
+            "version" => "shared:1".into(),
+            "instance" => firm.start("shared", json!({})).await,
+            "wait" => text(&firm.waits(&made["instance"]).await[0]["id"]),
+            "task" => text(&firm.tasks(&firm.start("shared", json!({})).await).await[0]["id"]),
+            "failed_job" => {
+                let wait = firm.waits(&firm.start("filing", json!({"number": 1})).await).await[0].take();
+                firm.admin.post(&format!("/api/a/bot-runs/{}/cancel", text(&wait["runId"])), json!({})).await.ok();
+                self.world.settle().await;
+                text(&wait["id"])
+            }
+            "bot" => "fiscal".into(),
+            "bot_instance" => {
+                self.bot.poll(json!({"agent": {"instance_id": "one"}, "tasks": []})).await;
+                "one".into()
+            }
+            "run" => text(&self.bot.post("/v1/runs", json!({})).await.is(201)["id"]),
+            "other_bot" => {
+                firm.bot(&unique).await;
+                unique
+            }
+            "schedule" => text(&firm.admin.send("POST", "/api/a/bots/fiscal/schedules", SCHEDULE).await.is(201)["id"]),
+            "ended_run" => {
+                let run = firm.queue("fiscal", json!({})).await;
+                text(&firm.admin.post(&format!("/api/a/bot-runs/{run}/cancel"), json!({})).await.ok()["id"])
+            }
+            "screenshot" => text(
+                &self.bot.send("POST", &format!("/v1/runs/{}/attachments", made["run"]), SCREENSHOT).await.ok()["id"],
+            ),
+            "run_with_file" => {
+                let file = firm.admin.send("POST", "/api/a/bots/fiscal/files", FILE).await.is(201)["file"].take();
+                firm.queue("fiscal", json!({"params": {"file": file}})).await
+            }
+            "file" => text(&firm.run(&made["run_with_file"]).await["params"]["file"]["id"]),
+            other => panic!("no fixture is named {other}"),
+        }
+    }
+}
+
+impl Request {
+    pub async fn send(self, client: &Client) -> Answer {
+        let (method, path) = self.operation.split_once(' ').unwrap();
+        match self.body.as_str() {
+            "<model>" => client.upload(path, approval("")).await,
+            _ => client.send(method, path, self.body).await,
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Walks the OpenAPI document and tries every operation with no credential, each role and another tenant's ids.
+
+mod fixtures;
+mod table;
+
+use std::collections::BTreeSet;
+
+use self::fixtures::Fixtures;
+use self::table::{TABLE, Who};
+use crate::support::{Client, Firm, World};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Caller {
+    Nobody,
+    Forger,
+    /// Signed in, with no tenant selected.
+    Outside,
+    User,
+    Modeler,
+    Manager,
+    Admin,
+    /// With the tenant selected.
+    SuperAdmin,
+    Bot,
+    ForeignAdmin,
+    ForeignBot,
+}
+
+/// None when the caller is let in.
+fn refusal(who: Who, caller: Caller, names_an_id: bool) -> Option<u16> {
+    use Caller::*;
+    let foreign = names_an_id.then_some(404);
+    match (who, caller) {
+        (Who::Anyone, _) | (Who::Bots, Bot) => None,
+        (Who::Bots, ForeignBot) => foreign,
+        (Who::Bots, _) | (_, Nobody | Forger | Bot | ForeignBot) => Some(401),
+        (Who::SignedIn, _) | (_, SuperAdmin) => None,
+        (Who::SuperAdmins, _) | (_, Outside) => Some(403),
+        (_, ForeignAdmin) => foreign,
+        (Who::Members, _) | (_, Admin) | (Who::Modelers, Modeler) | (Who::Managers, Manager) => None,
+        _ => Some(403),
+    }
+}
+
+/// `METHOD /path` with the names of its parameters and its query left out.
+fn shape(operation: &str) -> String {
+    let path = operation.split('?').next().unwrap();
+    path.split('/').map(|segment| if segment.starts_with('{') { "{}" } else { segment }).collect::<Vec<_>>().join("/")
+}
+
+#[test]
+fn the_table_has_exactly_the_documented_operations() {
+    let document = serde_json::to_value(esteira_app::openapi()).unwrap();
+    let mut documented = BTreeSet::new();
+    for (path, item) in document["paths"].as_object().unwrap() {
+        documented
+            .extend(item.as_object().unwrap().keys().map(|method| shape(&format!("{} {path}", method.to_uppercase()))));
+    }
+    let listed: BTreeSet<_> = TABLE.iter().map(|(operation, ..)| shape(operation)).collect();
+    assert_eq!(documented.symmetric_difference(&listed).collect::<Vec<_>>(), [""; 0]);
+}
+
+async fn callers(world: &World, fixtures: &Fixtures<'_>) -> Vec<(Caller, Client)> {
+    let (firm, other) = (&fixtures.firm, Firm::new(world, "other").await);
+    let mut callers = vec![
+        (Caller::Nobody, world.anyone.clone()),
+        (Caller::Forger, world.anyone.with_token(&format!("hb_{}", "0".repeat(64)).into())),
+        (Caller::SuperAdmin, firm.admin.clone()),
+        (Caller::Bot, fixtures.bot.clone()),
+        (Caller::ForeignAdmin, other.hire("stranger", "ADMIN").await.client),
+        (Caller::ForeignBot, other.bot("foreign").await),
+    ];
+    for role in [Caller::User, Caller::Modeler, Caller::Manager, Caller::Admin] {
+        let name = format!("{role:?}");
+        callers.push((role, firm.hire(&name.to_lowercase(), &name.to_uppercase()).await.client));
+    }
+    callers.push((Caller::Outside, world.anyone.with_token(&world.login("admin@example.com").await["accessToken"])));
+    callers
+}
+
+async fn every_operation_admits_and_refuses_whom_the_table_says(world: &World) {
+    let fixtures = Fixtures::new(world).await;
+    let (callers, mut wrong) = (callers(world, &fixtures).await, Vec::new());
+    for (operation, who, body) in TABLE {
+        let names_an_id = operation.contains('{') || body.contains("{definition}");
+        // A refused request changes nothing, so those share their fixtures.
+        let untouched = fixtures.fill(operation, body).await;
+        for (caller, client) in &callers {
+            let expected = match refusal(*who, *caller, names_an_id) {
+                None if *caller == Caller::ForeignAdmin && body.contains("tenantSlug") => Some(403),
+                expected => expected,
+            };
+            let request = if expected.is_some() { untouched.clone() } else { fixtures.fill(operation, body).await };
+            let answer = request.send(client).await;
+            if !expected.map_or((200..300).contains(&answer.status), |status| answer.status == status) {
+                wrong.push(format!(
+                    "{operation} as {caller:?}: expected {expected:?}, got {} {}",
+                    answer.status, answer.json
+                ));
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+on_both_stores!(every_operation_admits_and_refuses_whom_the_table_says);

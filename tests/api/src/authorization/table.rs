@@ -1,0 +1,108 @@
+//! Who may call each operation. A `{name}` in a path or a body is made by `fixtures`.
+
+use Who::*;
+
+#[derive(Clone, Copy)]
+pub enum Who {
+    Anyone,
+    SignedIn,
+    Members,
+    Modelers,
+    Managers,
+    Admins,
+    SuperAdmins,
+    Bots,
+}
+
+const REPORT: &str = r#"{"status": "succeeded"}"#;
+const ITEMS: &str = r#"{"items": [{"id": "1", "seq": 0, "status": "succeeded"}]}"#;
+const UPLOADED: &str = r#"{"status": "uploaded"}"#;
+pub const SCREENSHOT: &str =
+    r#"{"id": "0123456789abcdef0123456789abcdef", "content_type": "image/png", "size_bytes": 1}"#;
+pub const SCHEDULE: &str = r#"{"cron": "@daily"}"#;
+pub const FILE: &str = r#"{"name": "a.pdf", "size": 1, "contentType": "application/pdf"}"#;
+
+#[rustfmt::skip]
+pub const TABLE: &[(&str, Who, &str)] = &[
+    ("GET /v1/health", Anyone, ""),
+    ("POST /api/auth/login", Anyone, r#"{"email": "user@example.com", "password": "correct horse"}"#),
+    ("POST /api/auth/refresh", Anyone, r#"{"refreshToken": "{refresh}"}"#),
+    ("POST /api/auth/select-tenant", SignedIn, r#"{"tenantSlug": "acme"}"#),
+    ("GET /api/auth/me", SignedIn, ""),
+    ("GET /api/auth/me/tenants", SignedIn, ""),
+
+    ("GET /api/admin/users", SuperAdmins, ""),
+    ("POST /api/admin/users", SuperAdmins, r#"{"email": "{unique}@example.com", "password": "12345678", "firstName": "A"}"#),
+    ("GET /api/admin/tenants", SuperAdmins, ""),
+    ("POST /api/admin/tenants", SuperAdmins, r#"{"slug": "{unique}", "name": "A"}"#),
+    ("GET /api/admin/tenants/{tenant}/members", SuperAdmins, ""),
+    ("POST /api/admin/tenants/{tenant}/members", SuperAdmins, r#"{"userId": "{user}", "role": "USER"}"#),
+    ("GET /api/a/members", Managers, ""),
+
+    ("POST /api/a/uploads", Members, r#"{"size": 10}"#),
+    ("POST /api/a/definitions/deploy", Modelers, "<model>"),
+    ("POST /api/a/definitions/validate", Modelers, "<model>"),
+    ("GET /api/a/definitions", Members, ""),
+    ("GET /api/a/definitions/{definition}", Members, ""),
+    ("GET /api/a/definitions/{definition}/versions", Modelers, ""),
+    ("POST /api/a/definitions/{definition}/versions/{version}/publish", Modelers, ""),
+    ("GET /api/a/definitions/{definition}/versions/{version}/xml", Modelers, ""),
+
+    ("POST /api/a/instances", Members, r#"{"definitionKey": "{definition}"}"#),
+    ("GET /api/a/instances", Members, ""),
+    ("GET /api/a/instances/{instance}", Members, ""),
+    ("DELETE /api/a/instances/{instance}", Managers, ""),
+    ("GET /api/a/instances/{instance}/waits", Members, ""),
+    ("POST /api/a/instances/{instance}/waits/{wait}/trigger", Managers, ""),
+    ("GET /api/a/instances/failed-jobs", Managers, ""),
+    ("POST /api/a/instances/failed-jobs/{failed_job}/retry", Managers, ""),
+    ("GET /api/a/history/instances", Members, ""),
+    ("GET /api/a/history/instances/{instance}", Members, ""),
+    ("GET /api/a/history/instances/{instance}/activities", Members, ""),
+    ("GET /api/a/tasks", Members, ""),
+    ("GET /api/a/tasks/{task}", Members, ""),
+    ("POST /api/a/tasks/{task}/claim", Members, ""),
+    ("POST /api/a/tasks/{task}/complete", Members, ""),
+
+    ("GET /api/a/bots", Managers, ""),
+    ("POST /api/a/bots", Admins, r#"{"key": "{unique}", "name": "A"}"#),
+    ("GET /api/a/bots/{bot}", Managers, ""),
+    ("PATCH /api/a/bots/{bot}", Admins, r#"{"name": "B"}"#),
+    ("POST /api/a/bots/{other_bot}/secret", Admins, ""),
+    ("GET /api/a/bots/{bot}/schedules", Managers, ""),
+    ("POST /api/a/bots/{bot}/schedules", Managers, SCHEDULE),
+    ("PUT /api/a/bots/{bot}/schedules/{schedule}", Managers, SCHEDULE),
+    ("DELETE /api/a/bots/{bot}/schedules/{schedule}", Managers, ""),
+    ("POST /api/a/bots/{bot}/files", Managers, FILE),
+    ("GET /api/a/bots/{bot}/instances", Managers, ""),
+    ("GET /api/a/bots/{bot}/tasks", Managers, ""),
+    ("GET /api/a/bots/{bot}/instances/{bot_instance}/machine", Managers, ""),
+    ("GET /api/a/bots/{bot}/runs", Managers, ""),
+    ("POST /api/a/bots/{bot}/runs", Managers, ""),
+    ("GET /api/a/bot-runs/{run}", Managers, ""),
+    ("GET /api/a/bot-runs/{run}/logs", Managers, ""),
+    ("GET /api/a/bot-runs/{run}/items", Managers, ""),
+    ("GET /api/a/bot-runs/{run}/items/export", Managers, ""),
+    ("GET /api/a/bot-runs/{run}/attachments", Managers, ""),
+    ("POST /api/a/bot-runs/{ended_run}/retry", Managers, ""),
+    ("POST /api/a/bot-runs/{run}/cancel", Managers, ""),
+    ("GET /api/a/events", Managers, ""),
+
+    ("POST /v1/tasks/poll", Bots, ""),
+    ("POST /v1/tasks/runs", Bots, ""),
+    ("PATCH /v1/tasks/runs/{run}", Bots, REPORT),
+    ("POST /v1/tasks/runs/{run}/items", Bots, ITEMS),
+    ("POST /v1/tasks/runs/{run}/attachments", Bots, SCREENSHOT),
+    ("PATCH /v1/tasks/runs/{run}/attachments/{screenshot}", Bots, UPLOADED),
+    ("POST /v1/runs/poll", Bots, ""),
+    ("POST /v1/runs", Bots, ""),
+    ("PATCH /v1/runs/{run}", Bots, REPORT),
+    ("POST /v1/runs/{run}/items", Bots, ITEMS),
+    ("POST /v1/runs/{run}/attachments", Bots, SCREENSHOT),
+    ("PATCH /v1/runs/{run}/attachments/{screenshot}", Bots, UPLOADED),
+    ("POST /v1/runs/{run_with_file}/files/{file}/download", Bots, ""),
+    ("DELETE /v1/runs/{run_with_file}/files/{file}", Bots, ""),
+
+    // Last, since it ends the callers' sessions.
+    ("POST /api/auth/logout", SignedIn, ""),
+];

@@ -1,0 +1,163 @@
+use crate::support::models::{INVOICE, bot_step, fan_out, process, timer_definition, user_task};
+use crate::support::{Firm, MINUTE, Value, World, assert_has, column, json, text};
+
+fn filing() -> String {
+    process("filing", &bot_step("file"), &["start file end"])
+}
+
+async fn failed_jobs(firm: &Firm<'_>) -> Value {
+    firm.admin.get("/api/a/instances/failed-jobs").await.ok()
+}
+
+fn retry_path(jobs: &Value) -> String {
+    format!("/api/a/instances/failed-jobs/{}/retry", text(&jobs[0]["id"]))
+}
+
+async fn a_person_approves_and_a_bot_files_the_invoice(world: &World) {
+    let firm = world.firm().await;
+    let bot = firm.bot("fiscal").await;
+    let id = firm.launch(INVOICE, json!({"number": "123", "amount": 1500, "private": 1})).await;
+    assert_eq!(bot.poll(json!({})).await, json!([]));
+    firm.complete(&id, json!({"approved": true})).await;
+    let runs = bot.poll(json!({"tasks": ["file-invoice"]})).await;
+    assert_eq!(runs[0]["params"], json!({"number": "123", "amount": 1500}));
+    let run = text(&runs[0]["id"]);
+    assert_has(&firm.waits(&id).await, json!([{"type": "BOT", "activityId": "file", "runId": run}]));
+    let items: Vec<_> = (0..120)
+        .map(|seq| json!({"id": seq.to_string(), "seq": seq, "status": "succeeded", "payload": {"n": seq}}))
+        .collect();
+    bot.post(&format!("/v1/tasks/runs/{run}/items"), json!({"items": items})).await.ok();
+    bot.report(&run, "succeeded").await.ok();
+    assert_eq!(column(&firm.waits(&id).await, "type"), json!(["JOB"]));
+    world.settle().await;
+    let result = json!({"id": run, "status": "succeeded", "itemsTotal": 120, "itemsSucceeded": 120, "itemsFailed": 0, "itemsOccurrence": 0, "items": items[..100]});
+    assert_has(&firm.instance(&id).await, json!({"status": "COMPLETED", "variables": {"run": result}}));
+    assert_eq!(
+        column(&firm.activities(&id).await, "activityId"),
+        json!(["start", "approve", "decision", "file", "filed"])
+    );
+    assert_eq!(firm.run(&run).await["processInstanceId"], id);
+}
+
+async fn a_failed_run_is_caught_as_bot_failed(world: &World) {
+    let firm = world.firm().await;
+    let bot = firm.bot("fiscal").await;
+    let id = firm.launch(INVOICE, json!({"number": "1", "amount": 1})).await;
+    firm.complete(&id, json!({"approved": true})).await;
+    bot.report(&bot.claim().await, "failed").await.ok();
+    world.settle().await;
+    assert_eq!((firm.task_keys(&id).await, failed_jobs(&firm).await), (json!(["fileByHand"]), json!([])));
+    assert_eq!(firm.instance(&id).await["variables"]["run"]["status"], "failed");
+}
+
+async fn an_uncaught_failure_is_a_failed_job_whose_retry_makes_a_new_run(world: &World) {
+    let firm = world.firm().await;
+    let bot = firm.bot("fiscal").await;
+    let id = firm.launch(filing(), json!({"number": 7})).await;
+    let first = bot.claim().await;
+    bot.patch(&format!("/v1/runs/{first}"), json!({"status": "failed", "error": {"message": "portal down"}}))
+        .await
+        .ok();
+    world.settle().await;
+    let jobs = failed_jobs(&firm).await;
+    assert_has(
+        &jobs,
+        json!([{"processInstanceId": id, "activityId": "file", "runId": first, "errorCode": "bot_failed"}]),
+    );
+    assert!(text(&jobs[0]["errorMessage"]).contains("portal down"));
+    assert_eq!(bot.poll(json!({})).await, json!([]));
+    let retry = retry_path(&jobs);
+    let (one, other) = tokio::join!(firm.admin.post(&retry, json!({})), firm.admin.post(&retry, json!({})));
+    assert_eq!(one.status + other.status, 200 + 404);
+    let runs = bot.poll(json!({"max": 5})).await;
+    assert_has(&runs, json!([{"task": "file", "params": {"number": 7}}]));
+    assert_ne!(runs[0]["id"], first);
+    bot.report(&text(&runs[0]["id"]), "succeeded").await.ok();
+    world.settle().await;
+    assert_eq!(firm.instance(&id).await["status"], "COMPLETED");
+}
+
+async fn a_run_that_succeeded_is_not_repeated_when_the_next_condition_fails(world: &World) {
+    let firm = world.firm().await;
+    let bot = firm.bot("fiscal").await;
+    let elements =
+        bot_step("file") + &user_task("mend") + r#"<exclusiveGateway id="gate"/><parallelGateway id="both"/>"#;
+    let id = firm
+        .launch(process("p", &elements, &["start both file gate end?ready", "both mend end"]), json!({"number": 1}))
+        .await;
+    bot.report(&bot.claim().await, "succeeded").await.ok();
+    world.settle().await;
+    let retry = retry_path(&failed_jobs(&firm).await);
+    firm.admin.post(&retry, json!({})).await.is(400);
+    firm.complete(&id, json!({"ready": true})).await;
+    assert_eq!(firm.admin.post(&retry, json!({})).await.ok()["status"], "COMPLETED");
+    assert_eq!(firm.admin.get("/api/a/bots/fiscal/runs").await.ok()["totalElements"], 1);
+}
+
+async fn a_step_for_an_unknown_bot_waits_as_a_failed_job(world: &World) {
+    let firm = world.firm().await;
+    firm.launch(filing(), json!({"number": 1})).await;
+    let jobs = failed_jobs(&firm).await;
+    assert_has(&jobs, json!([{"errorCode": "bot_not_found", "runId": null}]));
+    firm.admin.post(&retry_path(&jobs), json!({})).await.fails(400, "bot_not_found");
+    let bot = firm.bot("fiscal").await;
+    firm.admin.post(&retry_path(&jobs), json!({})).await.ok();
+    assert_has(&bot.poll(json!({})).await, json!([{"params": {"number": 1}}]));
+}
+
+async fn cancelling_the_instance_cancels_its_run_at_once(world: &World) {
+    let firm = world.firm().await;
+    let bot = firm.bot("fiscal").await;
+    let (claimed, queued) =
+        (firm.launch(filing(), json!({"number": 1})).await, firm.start("filing", json!({"number": 2})).await);
+    let run = bot.claim().await;
+    for id in [claimed, queued] {
+        firm.admin.delete(&format!("/api/a/instances/{id}")).await.is(204);
+    }
+    assert_eq!((firm.run(&run).await["status"].take(), bot.poll(json!({})).await), (json!("canceled"), json!([])));
+    bot.report(&run, "running").await.fails(409, "invalid_transition");
+}
+
+async fn a_boundary_timer_cancels_the_run_that_it_interrupts(world: &World) {
+    let firm = world.firm().await;
+    let bot = firm.bot("fiscal").await;
+    let late = format!(
+        r#"<boundaryEvent id="late" attachedToRef="file">{}</boundaryEvent>"#,
+        timer_definition("timeDuration", "PT5M")
+    );
+    let id = firm
+        .launch(process("p", &(bot_step("file") + &late), &["start file end", "late end"]), json!({"number": 1}))
+        .await;
+    let run = bot.claim().await;
+    world.pass(5 * MINUTE).await;
+    assert_eq!(
+        (firm.instance(&id).await["status"].take(), firm.run(&run).await["status"].take()),
+        (json!("COMPLETED"), json!("canceled"))
+    );
+}
+
+async fn more_runs_than_a_commit_holds_are_all_queued_and_all_cancelled(world: &World) {
+    let firm = world.firm().await;
+    firm.bot("fiscal").await;
+    let id = firm.launch(fan_out(35, bot_step), json!({"number": 1})).await;
+    let statuses = async || column(&firm.admin.get("/api/a/bots/fiscal/runs?size=100").await.ok(), "status");
+    world.settle().await;
+    assert_eq!(
+        (statuses().await, column(&firm.waits(&id).await, "type")),
+        (json!(vec!["pending"; 35]), json!(vec!["BOT"; 35]))
+    );
+    firm.admin.delete(&format!("/api/a/instances/{id}")).await.is(204);
+    world.settle().await;
+    assert_eq!(statuses().await, json!(vec!["canceled"; 35]));
+}
+
+on_both_stores!(
+    a_person_approves_and_a_bot_files_the_invoice,
+    a_failed_run_is_caught_as_bot_failed,
+    an_uncaught_failure_is_a_failed_job_whose_retry_makes_a_new_run,
+    a_run_that_succeeded_is_not_repeated_when_the_next_condition_fails,
+    a_step_for_an_unknown_bot_waits_as_a_failed_job,
+    cancelling_the_instance_cancels_its_run_at_once,
+    a_boundary_timer_cancels_the_run_that_it_interrupts,
+    more_runs_than_a_commit_holds_are_all_queued_and_all_cancelled,
+);

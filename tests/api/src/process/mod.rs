@@ -1,0 +1,5 @@
+mod bot_steps;
+mod definitions;
+mod instances;
+mod tasks;
+mod timers;

@@ -1,0 +1,94 @@
+//! A seeded fault simulation: people, agents and workers use two servers whose store conflicts, throttles, loses answers
+//! and dies between any two calls, while wake-ups are doubled, late and dropped.
+//!
+//! Then the faults stop and all is left to finish. Nothing that was acknowledged may be missing, doubled or stuck, and
+//! each counter and index must equal its records. A feature adds its flow as a file like `invoices.rs`.
+//!
+//! `ESTEIRA_SEEDS=100..200` picks the seeds. A seed repeats exactly.
+
+mod agents;
+mod cluster;
+mod faults;
+mod invoices;
+mod queued_runs;
+
+use std::panic::catch_unwind;
+use std::time::Duration;
+
+use esteira_core::random;
+use futures_util::future::join_all;
+use jiff::Timestamp;
+
+use self::agents::Agents;
+use self::cluster::Cluster;
+use self::invoices::Invoices;
+use self::queued_runs::QueuedRuns;
+use crate::support::{HOUR, SECOND};
+
+/// A second on the product's clock takes this long on the runtime's, where a store call takes a few milliseconds.
+const TICK: Duration = Duration::from_millis(50);
+const STORM_TICKS: u32 = 120;
+const MOST_TICKS: u32 = 3_000;
+
+/// Returns how many calls were made and how many servers died.
+async fn simulate(seed: u64) -> (u64, u64) {
+    random::seed(seed);
+    let cluster = Cluster::new().await;
+    let firm = cluster.world.firm().await;
+    let (agents, invoices, runs) = (Agents::new(&firm).await, Invoices::new(&firm).await, QueuedRuns::default());
+    cluster.weather.begin_storm();
+    let time = async {
+        for tick in 0..MOST_TICKS {
+            tokio::time::sleep(TICK).await;
+            cluster.world.clock.advance(SECOND);
+            if tick == STORM_TICKS {
+                cluster.weather.end_storm();
+            }
+        }
+        panic!("some work is stuck");
+    };
+    let flows = async {
+        tokio::join!(invoices.play(&cluster, &firm), runs.play(&cluster, &firm));
+        while cluster.weather.is_stormy() || !invoices.have_ended(&firm).await || !agents.are_done(&firm).await {
+            tokio::time::sleep(TICK * 5).await;
+        }
+    };
+    tokio::select! {
+        biased;
+        () = time => {}
+        () = flows => {}
+        _ = join_all([(); 3].map(|()| agents.work(&cluster))) => {}
+        _ = join_all([(); 2].map(|()| invoices.attend(&cluster, &firm))) => {}
+        () = cluster.run_workers() => {}
+    }
+    cluster.world.pass(60 * SECOND).await;
+    agents.check(&firm).await;
+    invoices.check(&firm).await;
+    runs.check(&firm).await;
+    cluster.world.assert_consistent().await;
+    for pause in [60 * SECOND, 31 * 24 * HOUR] {
+        cluster.world.pass(pause).await;
+    }
+    assert_eq!(cluster.world.app.workers.due(Timestamp::MAX, 1).await.unwrap(), [], "work is left over");
+    cluster.assert_no_orphan_blob();
+    cluster.weather.totals()
+}
+
+fn run(seed: u64) -> (u64, u64) {
+    let runtime = || tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
+    catch_unwind(|| runtime().block_on(Box::pin(simulate(seed))))
+        .unwrap_or_else(|_| panic!("repeat it with ESTEIRA_SEEDS={seed}..{}", seed + 1))
+}
+
+#[test]
+fn nothing_acknowledged_is_missing_doubled_or_stuck() {
+    let seeds = std::env::var("ESTEIRA_SEEDS").unwrap_or("0..12".into());
+    let (first, end) = seeds.split_once("..").expect("ESTEIRA_SEEDS is a range, such as 0..100");
+    let deaths: u64 = (first.parse().unwrap()..end.parse().unwrap()).map(|seed| run(seed).1).sum();
+    assert!(deaths > 0, "no server died, so nothing was tried");
+}
+
+#[test]
+fn a_seed_repeats_exactly() {
+    assert_eq!(run(7), run(7));
+}
