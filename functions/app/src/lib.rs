@@ -3,6 +3,7 @@
 //! Each group has its own constructor, so a binary that serves one group links only that one.
 
 mod bot_steps;
+mod tenancy;
 
 use std::sync::Arc;
 
@@ -10,10 +11,11 @@ use axum::Router;
 use esteira_bots::{Bots, Secrets};
 use esteira_core::Result;
 use esteira_http::uploads;
-use esteira_identity::{Authenticator, Identity, Tokens};
+use esteira_identity::{Authenticator, Directory, Identity, Tokens};
 use esteira_process::Process;
 use esteira_store::work::Workers;
 use esteira_store::{Audit, Consumers, Storage};
+use esteira_telemetry::Telemetry;
 use jiff::Timestamp;
 use utoipa::openapi::OpenApi;
 
@@ -47,6 +49,11 @@ impl Wiring {
         Arc::new(Bots::new(&self.storage, self.bot_secrets.clone(), esteira_bots::Settings { screenshots }))
     }
 
+    pub fn telemetry(&self) -> Arc<Telemetry> {
+        let tenancy = Arc::new(tenancy::Tenants(Directory::new(&self.storage)));
+        Arc::new(Telemetry::new(&self.storage, self.bot_secrets.clone(), tenancy))
+    }
+
     /// Put the layer that every route needs around these.
     pub fn finish(&self, routes: impl Into<Router>) -> Router {
         esteira_http::finish(routes.into(), self.authenticator.clone(), self.storage.clone())
@@ -74,6 +81,7 @@ impl App {
             .merge(Process::routes().with_state(process.clone()))
             .merge(uploads::routes().with_state(storage.clone()))
             .merge(esteira_events::routes().with_state(storage.clone()))
+            .merge(Telemetry::routes().with_state(wiring.telemetry()))
             .merge(file_routes)
             .merge(Bots::routes().with_state(bots.clone()));
         let workers = Arc::new(workers(&storage, &process, storage.clock().now()));
@@ -95,12 +103,13 @@ pub fn process(storage: &Storage) -> Arc<Process> {
 
 /// The handler of every kind of work. `reachable_since` is when agents could last begin to reach this installation.
 pub fn workers(storage: &Storage, process: &Arc<Process>, reachable_since: Timestamp) -> Workers {
-    Bots::work(process.work(Workers::new(storage.clone())), reachable_since).on_with(process, bot_steps::resume)
+    let workers = Bots::work(process.work(Workers::new(storage.clone())), reachable_since);
+    Telemetry::work(workers, reachable_since).on_with(process, bot_steps::resume)
 }
 
 /// The handler of every kind of queued message.
 pub fn consumers(storage: &Storage) -> Consumers {
-    Consumers::new(storage.clone())
+    Telemetry::consume(Consumers::new(storage.clone()))
 }
 
 pub fn openapi() -> OpenApi {
@@ -110,12 +119,12 @@ pub fn openapi() -> OpenApi {
         uploads::routes().into_openapi(),
         esteira_events::routes().into_openapi(),
         Bots::routes().into_openapi(),
+        Telemetry::routes().into_openapi(),
     ])
 }
 
 /// An audit that knows every kind of record.
 pub fn audit() -> Audit {
-    Bots::records(Process::records(Identity::records(
-        Audit::default().knowing::<uploads::StagedUpload>().knowing::<esteira_events::DomainEvent>(),
-    )))
+    let shared = Audit::default().knowing::<uploads::StagedUpload>().knowing::<esteira_events::DomainEvent>();
+    Telemetry::records(Bots::records(Process::records(Identity::records(shared))))
 }

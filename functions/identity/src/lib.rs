@@ -1,6 +1,7 @@
 //! Who people are: accounts, tenants and their members, and signing in.
 
 mod authenticator;
+mod directory;
 mod passwords;
 mod sessions;
 mod tenants;
@@ -10,6 +11,7 @@ mod users;
 use std::sync::Arc;
 
 pub use authenticator::Authenticator;
+pub use directory::Directory;
 use esteira_http::openapi::tagged;
 use esteira_http::{OpenApiRouter, State};
 use esteira_store::{Audit, Storage};

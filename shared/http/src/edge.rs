@@ -52,10 +52,11 @@ async fn around(State(edge): State<Arc<Edge>>, mut request: Request, next: Next)
         if error.cause.is_some() {
             tracing::error!(request_id, %method, path, status = status.as_u16(), %error, "request failed");
         }
-        response = render(status, error, path, edge.storage.clock().now());
+        response = keeping_headers(response, render(status, error, path, edge.storage.clock().now()));
     } else if response.status() == StatusCode::METHOD_NOT_ALLOWED {
         let error = Error::invalid("method_not_allowed", format!("Esta rota não aceita o método {method}."));
-        response = render(response.status(), error, path, edge.storage.clock().now());
+        response =
+            keeping_headers(response, render(StatusCode::METHOD_NOT_ALLOWED, error, path, edge.storage.clock().now()));
     }
     tracing::debug!(request_id, %method, path, status = response.status().as_u16(), elapsed = ?began.elapsed(), "answered");
     let headers = response.headers_mut();
@@ -63,6 +64,14 @@ async fn around(State(edge): State<Arc<Edge>>, mut request: Request, next: Next)
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     headers.insert(REQUEST_ID, id);
     response
+}
+
+/// Inner layers set headers too, such as those of CORS and `Allow`.
+fn keeping_headers(mut bodiless: Response, mut rendered: Response) -> Response {
+    std::mem::swap(bodiless.headers_mut(), rendered.headers_mut());
+    rendered.headers_mut().remove(header::CONTENT_LENGTH);
+    rendered.headers_mut().extend(std::mem::take(bodiless.headers_mut()));
+    rendered
 }
 
 /// The caller's own id, when it is safe to log, or a new one.

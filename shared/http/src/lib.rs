@@ -18,6 +18,7 @@ pub use body::{Body, KB, MB};
 pub use download::Download;
 pub use edge::finish;
 pub use error::{ApiError, ApiResult, Created, NoContent, created};
+pub use json_text::parse as parse_json;
 pub use params::{Path, Query};
 pub use utoipa_axum::router::OpenApiRouter;
 pub use utoipa_axum::routes;

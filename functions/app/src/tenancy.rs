@@ -1,0 +1,19 @@
+//! Answers telemetry's questions about a tenant from identity's records.
+
+use async_trait::async_trait;
+use esteira_core::{Result, TenantId, UserId};
+use esteira_identity::Directory;
+use esteira_telemetry::Tenancy;
+
+pub struct Tenants(pub Directory);
+
+#[async_trait]
+impl Tenancy for Tenants {
+    async fn is_member(&self, tenant: TenantId, user: UserId) -> Result<bool> {
+        self.0.is_member(tenant, user).await
+    }
+
+    async fn timezone(&self, tenant: TenantId) -> Result<String> {
+        self.0.timezone(tenant).await
+    }
+}
