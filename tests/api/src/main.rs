@@ -15,3 +15,4 @@ mod ports;
 mod process;
 mod records;
 mod simulation;
+mod telemetry;
