@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use esteira_core::random;
 
-use super::table::{FILE, SCHEDULE, SCREENSHOT};
+use super::table::{ENVELOPE, FILE, SCHEDULE, SCREENSHOT};
 use crate::support::models::{approval, bot_step, process, timer_definition};
 use crate::support::{Answer, Client, Firm, PASSWORD, World, json, text};
 
@@ -94,6 +94,11 @@ impl<'a> Fixtures<'a> {
                 firm.queue("fiscal", json!({"params": {"file": file}})).await
             }
             "file" => text(&firm.run(&made["run_with_file"]).await["params"]["file"]["id"]),
+            "issue" | "transaction" | "monitor" => {
+                self.bot.send("POST", "/v1/ingest", ENVELOPE.replace("{unique}", &unique)).await.is(202);
+                self.world.settle().await;
+                text(&firm.admin.get(&format!("/api/a/{name}s")).await.ok()["content"][0]["id"])
+            }
             other => panic!("no fixture is named {other}"),
         }
     }

@@ -16,6 +16,12 @@ pub enum Who {
 
 const REPORT: &str = r#"{"status": "succeeded"}"#;
 const ITEMS: &str = r#"{"items": [{"id": "1", "seq": 0, "status": "succeeded"}]}"#;
+/// One item of each kind that the app lists.
+pub const ENVELOPE: &str = r#"{"sdk": {"name": "a", "version": "1"}, "sent_at": "2027-01-15T08:00:00Z", "items": [
+    {"type": "event", "payload": {"event_id": "{unique}", "timestamp": "2027-01-15T08:00:00Z", "type": "error"}},
+    {"type": "check_in", "payload": {"monitor": "{unique}", "timestamp": "2027-01-15T08:00:00Z", "status": "ok"}},
+    {"type": "transaction", "payload": {"event_id": "{unique}", "name": "a", "status": "ok",
+        "start_timestamp": "2027-01-15T08:00:00Z", "timestamp": "2027-01-15T08:00:00Z"}}]}"#;
 const UPLOADED: &str = r#"{"status": "uploaded"}"#;
 pub const SCREENSHOT: &str =
     r#"{"id": "0123456789abcdef0123456789abcdef", "content_type": "image/png", "size_bytes": 1}"#;
@@ -88,6 +94,21 @@ pub const TABLE: &[(&str, Who, &str)] = &[
     ("POST /api/a/bot-runs/{run}/cancel", Managers, ""),
     ("GET /api/a/events", Managers, ""),
 
+    ("GET /api/a/issues", Managers, ""),
+    ("GET /api/a/issues/{issue}", Managers, ""),
+    ("PATCH /api/a/issues/{issue}", Managers, r#"{"status": "resolved"}"#),
+    ("GET /api/a/issues/{issue}/events", Managers, ""),
+    ("GET /api/a/issues/{issue}/series", Managers, ""),
+    ("GET /api/a/transactions", Managers, ""),
+    ("GET /api/a/transactions/{transaction}", Managers, ""),
+    ("GET /api/a/transactions/{transaction}/samples", Managers, ""),
+    ("GET /api/a/transactions/{transaction}/series", Managers, ""),
+    ("GET /api/a/monitors", Managers, ""),
+    ("GET /api/a/monitors/{monitor}", Managers, ""),
+    ("GET /api/a/monitors/{monitor}/check-ins", Managers, ""),
+    ("DELETE /api/a/monitors/{monitor}", Managers, ""),
+
+    ("POST /v1/ingest", Bots, ENVELOPE),
     ("POST /v1/tasks/poll", Bots, ""),
     ("POST /v1/tasks/runs", Bots, ""),
     ("PATCH /v1/tasks/runs/{run}", Bots, REPORT),

@@ -6,6 +6,7 @@ on_both_stores!(
     a_bad_envelope_is_422_with_details,
     a_body_may_have_one_megabyte_and_no_more,
     every_answer_has_open_cors,
+    a_disabled_bot_is_refused,
     a_bad_item_is_reported_and_its_neighbours_are_kept,
     an_item_at_its_limits_is_accepted,
     events_that_open_no_issue_are_accepted_and_dropped,
@@ -76,6 +77,14 @@ async fn every_answer_has_open_cors(world: &World) {
     assert!(allowed["access-control-allow-methods"].to_str().unwrap().contains("POST"));
     assert!(allowed["access-control-allow-headers"].to_str().unwrap().contains("Authorization"));
     assert!(!anyone.get("/v1/health").await.headers.contains_key("access-control-allow-origin"));
+}
+
+async fn a_disabled_bot_is_refused(world: &World) {
+    let scene = Scene::new(world).await;
+    scene.send([scene.error("falhou")]).await;
+    scene.firm.admin.patch("/api/a/bots/fiscal", json!({"enabled": false})).await.ok();
+    world.pass(MINUTE).await;
+    scene.bot.post("/v1/ingest", envelope(&[scene.error("falhou")])).await.is(401);
 }
 
 async fn a_bad_item_is_reported_and_its_neighbours_are_kept(world: &World) {
