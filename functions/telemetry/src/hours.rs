@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use esteira_core::hour_of;
 use jiff::Timestamp;
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -28,11 +29,6 @@ pub fn kept(now: Timestamp) -> RangeInclusive<u32> {
 
 fn last(hours: u32, now: Timestamp) -> RangeInclusive<u32> {
     (hour_of(now) + 1).saturating_sub(hours)..=hour_of(now)
-}
-
-/// Counted from 1970.
-pub fn hour_of(time: Timestamp) -> u32 {
-    u32::try_from(time.as_second() / 3_600).unwrap_or(0)
 }
 
 pub fn start_of(hour: u32) -> Timestamp {

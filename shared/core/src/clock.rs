@@ -59,6 +59,11 @@ pub fn later(time: Timestamp, by: Duration) -> Timestamp {
     time.checked_add(by).unwrap_or(Timestamp::MAX)
 }
 
+/// Counted from 1970.
+pub fn hour_of(time: Timestamp) -> u32 {
+    u32::try_from(time.as_second() / 3_600).unwrap_or(0)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

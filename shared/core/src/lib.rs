@@ -13,7 +13,7 @@ pub mod secret;
 pub mod valid;
 
 pub use caller::{Caller, Role, Seat, Tenant};
-pub use clock::{Clock, later};
+pub use clock::{Clock, hour_of, later};
 pub use error::{Error, ErrorKind, FieldError, Result};
 pub use id::{SessionId, TenantId, UserId};
 pub use key_part::KeyPart;

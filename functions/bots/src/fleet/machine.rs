@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use esteira_core::{Result, later};
+use esteira_core::{Result, hour_of, later};
 use esteira_store::{Db, Record, Tx};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -70,10 +70,6 @@ pub async fn series(db: &Db, instance: &FleetInstance, hours: u32) -> Result<Vec
         disk_percent,
     };
     Ok(samples.map(view).collect())
-}
-
-fn hour_of(time: Timestamp) -> u32 {
-    (time.as_second() / 3_600) as u32
 }
 
 fn hour_id(instance: &FleetInstance, hour: u32) -> (String, String, u32) {

@@ -6,12 +6,11 @@ mod seen;
 
 use std::collections::{BTreeMap, HashSet};
 
-use esteira_core::{Result, Uuid};
+use esteira_core::{Result, Uuid, hour_of};
 use esteira_store::{Db, Record, Tx, retry};
 use futures_util::{StreamExt, stream};
 pub use seen::{SeenId, SeenPage};
 
-use crate::hours::hour_of;
 use crate::pace::Pace;
 use crate::signal::Signal;
 
@@ -32,7 +31,7 @@ pub trait Subject: Record<Id: From<Uuid>> {
     fn pace(&mut self) -> &mut Pace<60>;
 
     /// Take in signals that were never counted, oldest first: at least one, and from `HOURS_A_COMMIT` hours at most.
-    /// The subject and the ids leave room for 30 more records in `tx`.
+    /// It may add 30 records to `tx`, 20 of them large.
     fn count(&mut self, tx: &mut Tx<'_>, fresh: &[&Signal<Self::Data>]) -> impl Future<Output = Result<()>> + Send;
 }
 

@@ -16,7 +16,8 @@ use sha2::{Digest, Sha256};
 use crate::signal::Signal;
 
 const REMEMBERED_FOR: Duration = Duration::from_secs(7 * 24 * 60 * 60);
-const RECORDS_A_COMMIT: usize = 59;
+/// The rest of a commit is the subject's: up to 30 records, and a further write for each sample that goes to a blob.
+const RECORDS_A_COMMIT: usize = 45;
 const INSTANT_MILLISECONDS: i64 = 20;
 /// Room for 25,000 a second, in a page that is still cheap to rewrite.
 const IDS_A_PAGE: usize = 500;

@@ -1,6 +1,6 @@
 //! What an event does to its issue.
 
-use esteira_core::Result;
+use esteira_core::{Result, hour_of};
 use esteira_events::{Event, emit};
 use esteira_store::Tx;
 use serde::{Deserialize, Serialize};
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::event::EventLevel;
 use super::records::{Issue, IssueRow, IssueStatus};
 use crate::counting::Subject;
-use crate::hours::{self, hour_of};
+use crate::hours;
 use crate::pace::Pace;
 use crate::samples::{Ring, Shown};
 use crate::signal::Signal;

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use esteira_core::Result;
+use esteira_core::{Result, hour_of};
 use esteira_store::{Record, Tx};
 use serde::{Deserialize, Serialize};
 
 use super::records::{Totals, Transaction, TransactionHour};
 use crate::counting::Subject;
-use crate::hours::{self, hour_of};
+use crate::hours;
 use crate::named::Named;
 use crate::pace::Pace;
 use crate::samples::{Ring, Shown};

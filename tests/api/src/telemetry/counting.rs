@@ -28,6 +28,7 @@ on_both_stores!(
     a_storm_in_small_batches_writes_few_rows_too,
     a_storm_within_one_instant_is_exact_too,
     a_batch_may_hold_any_number_of_subjects_and_hours,
+    an_envelope_of_large_samples_over_many_hours_fits_its_commits,
 );
 
 /// Stands between a server and the world's store, and in for its queue.
@@ -243,4 +244,14 @@ async fn a_batch_may_hold_any_number_of_subjects_and_hours(world: &World) {
         assert_eq!(scene.get(list).await["totalElements"], total, "{list}");
     }
     assert_has(&scene.list("transactions?q=spread").await, json!([{"count": 120}]));
+}
+
+async fn an_envelope_of_large_samples_over_many_hours_fits_its_commits(world: &World) {
+    let scene = Scene::new(world).await;
+    let measured = |number: u32| {
+        let tags = json!({"dump": "x".repeat(if number < 30 { 0 } else { 50_000 })});
+        scene.transaction("run", 1, json!({"timestamp": scene.now() - (49 - number) / 7 * HOUR, "tags": tags}))
+    };
+    scene.send((0..50).map(measured)).await;
+    assert_has(&scene.list("transactions").await, json!([{"count": 50}]));
 }
