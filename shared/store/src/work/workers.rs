@@ -14,8 +14,8 @@ use crate::ports::{Key, Query, Wake};
 use crate::scan::Scan;
 use crate::{Db, Storage, outbox, retry, spill};
 
-const LEASE: Duration = Duration::from_secs(30);
-const RENEW_EVERY: Duration = Duration::from_secs(10);
+const LEASE: Duration = Duration::from_secs(10);
+const RENEW_EVERY: Duration = Duration::from_secs(3);
 const LONGEST_PAUSE: Duration = Duration::from_secs(15 * 60);
 
 type Handler = Box<dyn Fn(Db, &str, Arc<Lease>) -> BoxFuture<'static, Result<()>> + Send + Sync>;

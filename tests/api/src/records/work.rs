@@ -96,8 +96,8 @@ async fn with_a_stalled_worker(meanwhile: impl AsyncFnOnce(&World, &Workers, &Wa
 async fn a_slow_worker_keeps_its_lease_by_renewing_it() {
     let rung = with_a_stalled_worker(async |world, other, wake| {
         for _ in 0..20 {
-            world.clock.advance(7 * SECOND);
-            tokio::time::sleep(7 * SECOND).await;
+            world.clock.advance(2 * SECOND);
+            tokio::time::sleep(2 * SECOND).await;
             assert!(matches!(other.run(&wake.key).await.unwrap(), Outcome::Later(_)));
         }
     });
