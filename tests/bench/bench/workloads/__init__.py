@@ -1,11 +1,12 @@
 """A workload takes the options and yields rows of `report`. Its docstring is its line in `--help`."""
 
+from .events import events
 from .growth import backlog, deploys, items, lists, variables
 from .instances import approval, invoice, straight, timers
 from .login import login
 from .runs import runs
 from .startup import startup
 
-RATES = (straight, approval, invoice, timers, runs, login)
+RATES = (straight, approval, invoice, timers, runs, events, login)
 GROWTH = (backlog, items, lists, variables, deploys)
 WORKLOADS = {workload.__name__: workload for workload in (*RATES, startup, *GROWTH)}
