@@ -2,6 +2,7 @@
 
 import base64
 import os
+import threading
 
 import hobots
 
@@ -44,3 +45,4 @@ if MAJOR < 3:
     hobots.run_forever()
 else:
     hobots.register(*["emitir-nf"] * (MAJOR == 3), handle, instance_id="worker", poll_interval=1000, retries=0)
+    threading.Event().wait()

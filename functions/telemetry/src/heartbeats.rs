@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use esteira_bots::{Sighting, record_sighting};
 use esteira_core::Result;
-use esteira_http::parse_json;
 use esteira_store::Db;
 use garde::Validate;
 use jiff::Timestamp;
@@ -40,15 +39,10 @@ pub struct Beat {
 
 impl HeartbeatPayload {
     pub fn into_signal(self, arrival: &Arrival<'_>) -> Signal<Beat> {
-        let machine = self.machine.map(Value::Object).filter(reads_back);
+        let machine = self.machine.map(Value::Object);
         let beat = Beat { interval_ms: self.interval_ms as u64, name: self.name.map(|name| name.0), machine };
         arrival.signal(&["instance", &self.instance_id], self.instance_id.clone(), self.timestamp, beat)
     }
-}
-
-/// serde_json gives some keys a meaning of its own, and a message that it cannot read back would fail for ever.
-fn reads_back(value: &Value) -> bool {
-    parse_json::<Value>(value.to_string().as_bytes()).is_ok_and(|again| again == *value)
 }
 
 pub async fn record(db: &Db, beats: Vec<Signal<Beat>>) -> Result<()> {

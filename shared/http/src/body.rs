@@ -4,6 +4,7 @@ use axum::body::HttpBody;
 use axum::extract::{FromRequest, Request};
 use bytes::Bytes;
 use esteira_core::{Error, ErrorKind, Result, Valid};
+use garde::Validate;
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use serde::de::DeserializeOwned;
 
@@ -18,22 +19,37 @@ const READ_TIMEOUT: Duration = Duration::from_secs(120);
 /// A validated JSON body of at most `LIMIT` bytes. No body at all reads as `{}`.
 pub struct Body<T, const LIMIT: usize = { 256 * KB }>(pub Valid<T>);
 
-impl<T, S, const LIMIT: usize> FromRequest<S> for Body<T, LIMIT>
-where
-    T: DeserializeOwned + garde::Validate<Context = ()>,
-    S: Sync,
-{
+/// The same for a body that holds raw parts, which are parsed and refused one by one.
+pub struct Outline<T, const LIMIT: usize>(pub Valid<T>);
+
+impl<T: DeserializeOwned + Validate<Context = ()>, S: Sync, const LIMIT: usize> FromRequest<S> for Body<T, LIMIT> {
     type Rejection = ApiError;
 
     async fn from_request(request: Request, _: &S) -> Result<Self, ApiError> {
-        let from_agent = is_agent_path(request.uri().path());
-        let bytes = read(request.into_body(), LIMIT).await?;
-        let parsed = json_text::parse(&bytes).or_else(|error| match error.kind {
-            ErrorKind::Malformed if from_agent => json_text::parse(&json_text::nulling_non_finite(&bytes)),
-            _ => Err(error),
-        });
-        Ok(Self(Valid::new(parsed?)?))
+        Ok(Self(extract(request, LIMIT, json_text::parse).await?))
     }
+}
+
+impl<T: DeserializeOwned + Validate<Context = ()>, S: Sync, const LIMIT: usize> FromRequest<S> for Outline<T, LIMIT> {
+    type Rejection = ApiError;
+
+    async fn from_request(request: Request, _: &S) -> Result<Self, ApiError> {
+        Ok(Self(extract(request, LIMIT, json_text::parse_outline).await?))
+    }
+}
+
+async fn extract<T: Validate<Context = ()>>(
+    request: Request,
+    limit: usize,
+    parse: fn(&[u8]) -> Result<T>,
+) -> Result<Valid<T>> {
+    let from_agent = is_agent_path(request.uri().path());
+    let bytes = read(request.into_body(), limit).await?;
+    let parsed = parse(&bytes).or_else(|error| match error.kind {
+        ErrorKind::Malformed if from_agent => parse(&json_text::nulling_non_finite(&bytes)),
+        _ => Err(error),
+    });
+    Valid::new(parsed?)
 }
 
 pub(crate) async fn read(body: axum::body::Body, limit: usize) -> Result<Bytes> {

@@ -1,20 +1,28 @@
 //! From a request's bytes to its typed value, with errors that name the field.
 
 use esteira_core::{Error, ErrorKind, Result};
+use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 /// serde_json reads 128 levels, and users' data must still be readable once it is nested in a record.
 const DEEPEST: i32 = 64;
 
+/// serde_json takes an object whose first key begins like this for a number or raw text. Keys are stored sorted, so
+/// such data could be accepted and then never read again.
+const RESERVED: &str = "$serde_json::private::";
+
 pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    check_storable(bytes)?;
+    parse_outline(bytes)
+}
+
+/// For a type that keeps users' data as raw parts, each of which goes through `parse` by itself.
+pub fn parse_outline<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     // Windows tools start their UTF-8 with a byte order mark.
     let json = match bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes) {
         json if json.trim_ascii().is_empty() => b"{}",
         json => json,
     };
-    if nests_too_deep(json) {
-        return Err(Error::invalid("nested_too_deep", format!("O JSON passa de {DEEPEST} níveis de aninhamento.")));
-    }
     // serde would also fill a struct from an array, by position.
     match serde_json::from_slice(json) {
         Ok(value) if json.trim_ascii_start().starts_with(b"{") => Ok(value),
@@ -61,20 +69,44 @@ fn explain<T: DeserializeOwned>(json: &[u8]) -> Error {
     }
 }
 
-fn nests_too_deep(json: &[u8]) -> bool {
+fn check_storable(json: &[u8]) -> Result<()> {
     let mut depth = 0;
-    outside_strings(json).any(|(_, byte)| {
-        depth += i32::from(matches!(byte, b'[' | b'{')) - i32::from(matches!(byte, b']' | b'}'));
-        depth > DEEPEST
-    })
+    for (at, byte) in outside_strings(json) {
+        match byte {
+            b'[' | b'{' if depth == DEEPEST => {
+                return Err(Error::invalid(
+                    "nested_too_deep",
+                    format!("O JSON passa de {DEEPEST} níveis de aninhamento."),
+                ));
+            }
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' => depth -= 1,
+            b'"' if is_reserved(&json[at..]) => {
+                return Err(Error::invalid(
+                    "reserved_text",
+                    format!("Textos que começam com {RESERVED} são reservados."),
+                ));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
+fn is_reserved(string: &[u8]) -> bool {
+    (string.starts_with(b"\"$") || string.starts_with(br#""\u0024"#))
+        && String::deserialize(&mut serde_json::Deserializer::from_slice(string))
+            .is_ok_and(|text| text.starts_with(RESERVED))
+}
+
+/// Every byte but those of strings, of which it gives only the opening quote.
 fn outside_strings(json: &[u8]) -> impl Iterator<Item = (usize, u8)> {
     let (mut inside, mut escaped) = (false, false);
     json.iter().copied().enumerate().filter(move |&(_, byte)| {
+        let was_inside = inside;
         inside ^= byte == b'"' && !escaped;
         escaped = inside && byte == b'\\' && !escaped;
-        !inside
+        !was_inside
     })
 }
 
@@ -90,7 +122,16 @@ mod tests {
 
     #[test]
     fn brackets_in_text_are_not_nesting() {
-        assert!(!nests_too_deep(format!(r#"{{"a":"{}"}}"#, "[".repeat(100)).as_bytes()));
-        assert!(nests_too_deep("[".repeat(65).as_bytes()));
+        assert!(check_storable(format!(r#"{{"a":"{}"}}"#, "[".repeat(100)).as_bytes()).is_ok());
+        assert_eq!(check_storable("[".repeat(65).as_bytes()).unwrap_err().code, "nested_too_deep");
+    }
+
+    #[test]
+    fn serde_jsons_own_keys_are_refused_however_they_are_spelled() {
+        for key in ["$serde_json::private::Number", r"\u0024serde\u005fjson::private::RawValue"] {
+            let json = format!(r#"{{"a": {{"b": 1, "{key}": "x"}}}}"#);
+            assert_eq!(parse::<serde_json::Value>(json.as_bytes()).unwrap_err().code, "reserved_text");
+        }
+        assert!(check_storable(br#"{"$ref": "R$serde_json::private::"}"#).is_ok());
     }
 }

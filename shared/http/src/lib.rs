@@ -14,7 +14,7 @@ pub mod uploads;
 pub use auth::{Auth, Authenticate, bearer};
 pub use axum::Json;
 pub use axum::extract::State;
-pub use body::{Body, KB, MB};
+pub use body::{Body, KB, MB, Outline};
 pub use download::Download;
 pub use edge::finish;
 pub use error::{ApiError, ApiResult, Created, NoContent, created};

@@ -5,7 +5,7 @@ use axum::middleware::map_response;
 use axum::response::{IntoResponse, Response};
 use axum::routing::options;
 use esteira_bots::Agent;
-use esteira_http::{ApiError, Body, Json, MB, OpenApiRouter, routes};
+use esteira_http::{ApiError, Json, MB, OpenApiRouter, Outline, routes};
 
 use super::protocol::{Envelope, IngestReceipt};
 use crate::{Group, Telemetry};
@@ -19,7 +19,7 @@ pub fn routes() -> OpenApiRouter<Arc<Telemetry>> {
 async fn ingest(
     telemetry: Group,
     agent: Agent,
-    Body(envelope): Body<Envelope, MB>,
+    Outline(envelope): Outline<Envelope, MB>,
 ) -> Result<(StatusCode, Json<IngestReceipt>), ApiError> {
     Ok((StatusCode::ACCEPTED, Json(telemetry.ingest.accept(&agent, envelope).await?)))
 }

@@ -198,7 +198,7 @@ async fn a_large_export_redirects_and_keeps_keys_beyond_its_columns(world: &Worl
     assert_eq!(redirect.status, 303);
     let rows = read_csv(&world.anyone.get(redirect.headers["location"].to_str().unwrap()).await.bytes, b',');
     assert_eq!((rows.len(), rows[0].len(), rows[0][204].as_str()), (301, 205, "payload"));
-    assert!(rows[300][204] == json!({"k299": "x".repeat(15_000)}).to_string());
+    assert!(rows[300][204] == format!(r#"{{"k299":"{}"}}"#, "x".repeat(15_000)));
 }
 
 on_both_stores!(

@@ -169,14 +169,14 @@ async fn odd_values_never_leave_a_message_in_the_queue(world: &World) {
             scene.event(json!({"event_id": format!("{text}{end}"), "timestamp": end, "message": text})),
             scene.transaction(text, 0, json!({"start_timestamp": start, "timestamp": end, "steps": [step]})),
             scene.check_in("error", json!({"monitor": text, "timestamp": end, "duration_ms": 1e300})),
-            item("heartbeat", beat, json!({"machine": {"a": {"b": 1, "RESERVED": "x"}}})),
+            item("heartbeat", beat, json!({"machine": {"a": {"b": 1}}})),
         ]);
     }
-    // Harmless where it stands, but serde_json reads an object that begins with this key as a number.
-    let body =
-        envelope(&items).to_string().replace(r#""RESERVED":"x","b":1"#, r#""b":1,"$serde_json::private::Number":"x""#);
-    assert!(body.contains("$serde_json"));
-    assert_eq!(scene.bot.send("POST", "/v1/ingest", body).await.is(202), json!({"accepted": 8, "rejected": []}));
+    let too_deep = (0..200).fold(json!(1), |inner, _| json!([inner]));
+    let unstorable = [json!({"a": too_deep}), json!({"a": {"b": 1, "$serde_json::private::Number": "x"}})];
+    items.extend(unstorable.map(|extra| scene.event(json!({"extra": extra}))));
+    let receipt = json!({"accepted": 8, "rejected": [{"code": "nested_too_deep"}, {"code": "reserved_text"}]});
+    assert_has(&scene.bot.post("/v1/ingest", envelope(&items)).await.is(202), receipt);
     world.settle().await;
     world.clock.advance(MINUTE);
     assert_eq!(world.queue.deliver_batch(&world.app.consumers).await.unwrap(), 0);
