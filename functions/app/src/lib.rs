@@ -21,7 +21,7 @@ use utoipa::openapi::OpenApi;
 
 /// What every group is built from.
 pub struct Wiring {
-    storage: Storage,
+    pub storage: Storage,
     tokens: Tokens,
     bot_secrets: Arc<Secrets>,
     pub authenticator: Arc<Authenticator>,

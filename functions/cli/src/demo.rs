@@ -5,7 +5,7 @@ use esteira_bots::NewBot;
 use esteira_core::rights::Proof;
 use esteira_core::{Error, Result, Valid};
 use esteira_http::Authenticate;
-use esteira_identity::{Login, NewTenant, TenantChoice};
+use esteira_identity::{Login, NewTenant, NewUser, TenantChoice};
 
 use crate::first_admin::{self, DEFAULT_EMAIL};
 use crate::say;
@@ -40,7 +40,7 @@ pub async fn serve(address: &str) -> Result<()> {
 /// Returns an access token for the tenant, and the bot's secret.
 async fn set_up(app: &App, password: &str) -> Result<(String, String)> {
     let (identity, authenticator) = (&app.identity, &app.wiring.authenticator);
-    identity.users.create_first_admin(first_admin::account(DEFAULT_EMAIL, password)?).await?;
+    identity.users.create_first_admin(NewUser::first_admin(DEFAULT_EMAIL, password)?).await?;
     let login = Valid::new(Login { email: DEFAULT_EMAIL.into(), password: password.into() })?;
     let admin = authenticator.authenticate(&identity.sessions.login(login).await?.access_token).await?;
     let tenant = Valid::new(NewTenant { slug: TENANT.into(), name: "Demo".into(), timezone: None })?;

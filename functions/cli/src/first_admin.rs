@@ -1,5 +1,5 @@
 use esteira_app::App;
-use esteira_core::{Error, Result, Valid, secret};
+use esteira_core::{Result, secret};
 use esteira_identity::NewUser;
 
 use crate::{say, setting};
@@ -14,21 +14,12 @@ pub async fn ensure(app: &App) -> Result<()> {
     let email = setting("ESTEIRA_ADMIN_EMAIL").unwrap_or_else(|| DEFAULT_EMAIL.to_owned());
     let chosen = setting("ESTEIRA_ADMIN_PASSWORD");
     let password = chosen.clone().unwrap_or_else(random_password);
-    let admin = account(&email, &password)?;
+    let admin = NewUser::first_admin(&email, &password)?;
     // Shown before it is stored: were the process to die in between, the next start would simply make another.
     if chosen.is_none() {
         say(&format!("The first admin is {email}, with this password, which is shown only once: {password}"))?;
     }
     app.identity.users.create_first_admin(admin).await.map(drop)
-}
-
-pub fn account(email: &str, password: &str) -> Result<Valid<NewUser>> {
-    let new = NewUser { email: email.into(), password: password.into(), first_name: "Admin".into(), last_name: None };
-    Valid::new(new).map_err(|_| {
-        Error::internal(
-            "ESTEIRA_ADMIN_EMAIL must be an e-mail address, and ESTEIRA_ADMIN_PASSWORD 8 to 1,024 characters",
-        )
-    })
 }
 
 pub fn random_password() -> String {

@@ -10,7 +10,7 @@ use axum::http::request::Parts;
 use axum::http::{HeaderName, HeaderValue, StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
-use esteira_core::{Error, Result, Uuid, random};
+use esteira_core::{Clock, Error, Result, Uuid, random};
 use esteira_store::Storage;
 use futures_util::FutureExt;
 use tracing::Instrument;
@@ -33,15 +33,26 @@ impl Edge {
 
 /// Make the routes of one or more groups ready to serve.
 pub fn finish(routes: Router, authenticator: Arc<dyn Authenticate>, storage: Storage) -> Router {
-    routes
-        .fallback(async || ApiError(Error::not_found("route_not_found", "Esta rota não existe.")))
-        .layer(from_fn_with_state(Arc::new(Edge { authenticator, storage }), around))
+    wrap(routes, storage.clock().clone(), Some(Arc::new(Edge { authenticator, storage })))
 }
 
-async fn around(State(edge): State<Arc<Edge>>, mut request: Request, next: Next) -> Response {
+/// The same for routes that need neither a caller nor storage.
+pub fn finish_public(routes: Router, clock: Clock) -> Router {
+    wrap(routes, clock, None)
+}
+
+fn wrap(routes: Router, clock: Clock, edge: Option<Arc<Edge>>) -> Router {
+    routes
+        .fallback(async || ApiError(Error::not_found("route_not_found", "Esta rota não existe.")))
+        .layer(from_fn_with_state((clock, edge), around))
+}
+
+async fn around(State((clock, edge)): State<(Clock, Option<Arc<Edge>>)>, mut request: Request, next: Next) -> Response {
     let (began, method, uri, id) = (Instant::now(), request.method().clone(), request.uri().clone(), id_of(&request));
     let (path, request_id) = (uri.path(), id.to_str().unwrap_or_default());
-    request.extensions_mut().insert(edge.clone());
+    if let Some(edge) = edge {
+        request.extensions_mut().insert(edge);
+    }
     let answer = AssertUnwindSafe(next.run(request)).catch_unwind();
     let mut response = answer
         .instrument(tracing::debug_span!("request", request_id))
@@ -52,11 +63,11 @@ async fn around(State(edge): State<Arc<Edge>>, mut request: Request, next: Next)
         if error.cause.is_some() {
             tracing::error!(request_id, %method, path, status = status.as_u16(), %error, "request failed");
         }
-        response = keeping_headers(response, render(status, error, path, edge.storage.clock().now()));
+        response = keeping_headers(response, render(status, error, path, clock.now()));
     } else if response.status() == StatusCode::METHOD_NOT_ALLOWED {
         let error = Error::invalid("method_not_allowed", format!("Esta rota não aceita o método {method}."));
         response =
-            keeping_headers(response, render(StatusCode::METHOD_NOT_ALLOWED, error, path, edge.storage.clock().now()));
+            keeping_headers(response, render(StatusCode::METHOD_NOT_ALLOWED, error, path, clock.now()));
     }
     tracing::debug!(request_id, %method, path, status = response.status().as_u16(), elapsed = ?began.elapsed(), "answered");
     let headers = response.headers_mut();

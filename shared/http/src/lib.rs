@@ -16,7 +16,7 @@ pub use axum::Json;
 pub use axum::extract::State;
 pub use body::{Body, KB, MB, Outline};
 pub use download::Download;
-pub use edge::finish;
+pub use edge::{finish, finish_public};
 pub use error::{ApiError, ApiResult, Created, NoContent, created};
 pub use json_text::parse as parse_json;
 pub use params::{Path, Query};

@@ -16,3 +16,4 @@ mod process;
 mod records;
 mod simulation;
 mod telemetry;
+mod tick;

@@ -23,6 +23,18 @@ pub struct NewUser {
     pub last_name: Option<String>,
 }
 
+impl NewUser {
+    /// The account that an operator's settings describe.
+    pub fn first_admin(email: &str, password: &str) -> Result<Valid<Self>> {
+        let new = Self { email: email.into(), password: password.into(), first_name: "Admin".into(), last_name: None };
+        Valid::new(new).map_err(|_| {
+            Error::internal(
+                "ESTEIRA_ADMIN_EMAIL must be an e-mail address, and ESTEIRA_ADMIN_PASSWORD 8 to 1,024 characters",
+            )
+        })
+    }
+}
+
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct UserView {

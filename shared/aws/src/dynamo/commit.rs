@@ -2,7 +2,7 @@
 //! applies a repeated request once.
 
 use aws_sdk_dynamodb::Client;
-use aws_sdk_dynamodb::error::{BuildError, DisplayErrorContext, ProvideErrorMetadata, SdkError};
+use aws_sdk_dynamodb::error::{BuildError, ProvideErrorMetadata, SdkError};
 use aws_sdk_dynamodb::operation::transact_write_items::TransactWriteItemsError;
 use aws_sdk_dynamodb::types::{Delete, Put, TransactWriteItem, Update};
 use esteira_core::{Error, Result};
@@ -11,6 +11,7 @@ use esteira_store::ports::{Action, Commit, Condition, Write};
 
 use super::attributes::{Attributes, key_of, number, row_of};
 use super::failed;
+use crate::calls::causes;
 
 /// What one failed attempt tells us.
 #[derive(PartialEq)]
@@ -41,7 +42,7 @@ pub async fn send(client: &Client, table: &str, commit: &Commit) -> Result<()> {
             Setback::Refused => return Err(failed(error)),
             passing => in_doubt |= passing == Setback::Unanswered,
         }
-        backoff.pause(&DisplayErrorContext(error).to_string()).await?;
+        backoff.pause(&causes(&error)).await?;
     }
 }
 

@@ -4,12 +4,9 @@ mod attributes;
 mod commit;
 
 use std::collections::{BTreeSet, HashMap};
-use std::time::Duration;
 
 use async_trait::async_trait;
 use aws_sdk_dynamodb::config::retry::RetryConfig;
-use aws_sdk_dynamodb::config::timeout::TimeoutConfig;
-use aws_sdk_dynamodb::error::DisplayErrorContext;
 use aws_sdk_dynamodb::types::{AttributeValue, KeysAndAttributes, ReturnValue};
 use aws_sdk_dynamodb::{Client, config};
 use esteira_core::{Error, Result};
@@ -19,13 +16,12 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 
 use self::attributes::{Attributes, item_in, key_in, key_of, number};
+use crate::Account;
+use crate::calls::{self, CALL_TIMEOUT};
 
 const KEYS_A_BATCH: usize = 100;
 const BATCHES_AT_ONCE: usize = 8;
 const COUNTER_STRIPES: usize = 16;
-const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(5);
-/// For one call with all its retries, within the 30 s that the gateway gives a request.
-const CALL_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub struct DynamoStore {
     client: Client,
@@ -37,12 +33,13 @@ pub struct DynamoStore {
 impl DynamoStore {
     /// `config` brings the endpoint, the credentials and the HTTP client. Retries and timeouts are set here.
     pub fn new(config: config::Builder, table: String) -> Self {
-        let timeouts =
-            TimeoutConfig::builder().operation_attempt_timeout(ATTEMPT_TIMEOUT).operation_timeout(CALL_TIMEOUT);
-        let config = config.timeout_config(timeouts.build());
+        let config = config.timeout_config(calls::timeouts());
         let client = |retries| Client::from_conf(config.clone().retry_config(retries).build());
-        let patient = RetryConfig::standard().with_max_attempts(10).with_initial_backoff(Duration::from_millis(10));
-        Self { client: client(patient), committer: client(RetryConfig::disabled()), table }
+        Self { client: client(calls::retries()), committer: client(RetryConfig::disabled()), table }
+    }
+
+    pub fn of(account: &Account, table: String) -> Self {
+        Self::new((&account.0).into(), table)
     }
 
     /// Up to 100 distinct keys. DynamoDB may answer only some of them, when it is busy or the answer is large.
@@ -138,5 +135,5 @@ fn page<K>(items: Option<Vec<Attributes>>, last: Option<Attributes>, name: fn(Ke
 }
 
 fn failed(error: impl std::error::Error) -> Error {
-    Error::unavailable(format_args!("DynamoDB failed: {}", DisplayErrorContext(error)))
+    calls::failed("DynamoDB", error)
 }

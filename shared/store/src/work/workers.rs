@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use esteira_core::{Error, KeyPart, Result, later};
 use futures_util::future::{BoxFuture, try_join_all};
+use futures_util::stream::{self, BoxStream, StreamExt, TryStreamExt};
 use jiff::Timestamp;
 
 use super::job::{LEASE_LOST, Lease};
@@ -67,10 +68,16 @@ impl Workers {
 
     /// Rows that can be taken by `until`, earliest first, and up to `most` of them from each of the 16 partitions.
     pub async fn due(&self, until: Timestamp, most: usize) -> Result<Vec<Wake>> {
-        let partitions = try_join_all(row::partitions().map(|partition| self.due_in(partition, until, most))).await?;
+        let first = |partition| self.due_in(partition, until).take(most).try_collect::<Vec<_>>();
+        let partitions = try_join_all(row::partitions().map(first)).await?;
         let mut due: Vec<_> = partitions.into_iter().flatten().collect();
         due.sort_by_key(|wake| wake.due);
         Ok(due)
+    }
+
+    /// Every row that can be taken by `until`, once, read a page at a time. An error ends only its own partition.
+    pub fn all_due(&self, until: Timestamp) -> BoxStream<'_, Result<Wake>> {
+        stream::select_all(row::partitions().map(|partition| self.due_in(partition, until))).boxed()
     }
 
     /// Do the work of one row, if it is due and free. An error means that the store failed, not the handler.
@@ -81,19 +88,20 @@ impl Workers {
         }
     }
 
-    async fn due_in(&self, partition: String, until: Timestamp, most: usize) -> Result<Vec<Wake>> {
+    fn due_in<'a>(&'a self, partition: String, until: Timestamp) -> BoxStream<'a, Result<Wake>> {
         let range = Some(Timestamp::UNIX_EPOCH.to_key()..=until.to_key() + "~");
-        let mut scan = Scan::new(&*self.storage.0.store, Query { range, ..Query::all(partition.clone(), usize::MAX) });
-        let mut due = Vec::new();
-        while due.len() < most
-            && let Some((sort, item)) = scan.next().await?
-        {
-            let row: AnyRow = decode(&item.value)?;
-            if row.ready <= until {
-                due.push(Wake { key: Key { partition: partition.clone(), sort }, lane: row.lane, due: row.ready });
+        let scan = Scan::new(&*self.storage.0.store, Query { range, ..Query::all(partition.clone(), usize::MAX) });
+        let next = move |(mut scan, partition): (Scan<'a>, String)| async move {
+            while let Some((sort, item)) = scan.next().await? {
+                let row: AnyRow = decode(&item.value)?;
+                if row.ready <= until {
+                    let key = Key { partition: partition.clone(), sort };
+                    return Ok(Some((Wake { key, lane: row.lane, due: row.ready }, (scan, partition))));
+                }
             }
-        }
-        Ok(due)
+            Ok(None)
+        };
+        stream::try_unfold((scan, partition), next).boxed()
     }
 
     async fn lease_and_run(&self, key: &Key) -> Result<Outcome> {

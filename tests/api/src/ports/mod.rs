@@ -1,5 +1,6 @@
 //! What every adapter of a port must do.
 
+mod aws;
 mod blobs;
 mod dynamo;
 mod embedded;

@@ -1,0 +1,66 @@
+//! The stack's resources, which `template.yaml` names in each function's environment.
+
+use std::sync::Arc;
+
+use esteira_app::Wiring;
+use esteira_aws::{Account, DynamoStore, S3Blobs, SqsQueue, StepFunctions, setting};
+use esteira_core::{Clock, Result};
+use esteira_store::work::Workers;
+use esteira_store::{Adapters, Storage};
+use jiff::Timestamp;
+
+use crate::withheld::Withheld;
+
+/// The clients of one function, made once for all its invocations.
+pub struct Installation {
+    account: Account,
+    pub adapters: Adapters,
+}
+
+impl Installation {
+    /// With the table and the bucket, which all records need.
+    pub fn from_env() -> Result<Self> {
+        let account = Account::from_env()?;
+        let adapters = Adapters {
+            store: Arc::new(DynamoStore::of(&account, setting("ESTEIRA_TABLE")?)),
+            blobs: Arc::new(S3Blobs::new(&account, setting("ESTEIRA_BUCKET")?)),
+            dispatcher: Arc::new(Withheld),
+            queue: Arc::new(Withheld),
+            clock: Clock::system(),
+        };
+        Ok(Self { account, adapters })
+    }
+
+    pub fn with_state_machine(mut self) -> Result<Self> {
+        let (arn, clock) = (setting("ESTEIRA_STATE_MACHINE")?, self.adapters.clock.clone());
+        self.adapters.dispatcher = Arc::new(StepFunctions::new(&self.account, arn, clock));
+        Ok(self)
+    }
+
+    pub fn with_queue(mut self) -> Result<Self> {
+        self.adapters.queue = Arc::new(SqsQueue::new(&self.account, setting("ESTEIRA_QUEUE")?));
+        Ok(self)
+    }
+
+    pub async fn storage(&self) -> Result<Storage> {
+        Storage::open(self.adapters.clone()).await
+    }
+
+    /// For a function that serves routes.
+    pub async fn wiring(&self) -> Result<Wiring> {
+        let (storage, key) = tokio::try_join!(self.storage(), self.secret("ESTEIRA_SIGNING_SECRET"))?;
+        Wiring::new(storage, &key)
+    }
+
+    /// For a function that runs work rows.
+    pub async fn workers(&self) -> Result<Workers> {
+        let storage = self.storage().await?;
+        // A cold start is not downtime: agents could reach the gateway all along.
+        Ok(esteira_app::workers(&storage, &esteira_app::process(&storage), Timestamp::UNIX_EPOCH))
+    }
+
+    /// The secret that this environment variable names.
+    pub(crate) async fn secret(&self, variable: &str) -> Result<String> {
+        self.account.secret(&setting(variable)?).await
+    }
+}
