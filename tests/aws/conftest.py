@@ -1,6 +1,7 @@
 import pytest
 from emulator import ministack, template
 from support.deployment import Deployment
+from support.hot_requests import measure
 from support.tap import Tap
 from support.tenant import Tenant
 
@@ -47,3 +48,8 @@ def each_policy_covers_the_calls_of_its_function(tap):
     with tap.watching() as calls:
         yield
     assert [(call.operation, call.answer) for call in calls if b"AccessDenied" in call.answer[:500]] == []
+
+
+@pytest.fixture(scope="session")
+def hot_requests(stack, tap):
+    return measure(stack, tap)

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from emulator.stack import ADMIN_EMAIL
 from emulator.template import ROOT
-from support.tenant import INVOICE, Client, eventually
+from support.tenant import INVOICE, Client
 
 
 def test_a_person_approves_an_invoice_and_the_real_sdk_files_it(stack, tenant):
@@ -26,7 +26,7 @@ def test_a_person_approves_an_invoice_and_the_real_sdk_files_it(stack, tenant):
 
     assert (run["status"], [item["id"] for item in run["items"]]) == ("succeeded", ["123"]), run
     assert tenant.trail(instance) == ["start", "approve", "decision", "file", "filed"]
-    eventually(lambda: [each["status"] for each in stack.executions(tenant)] == ["SUCCEEDED"])
+    assert stack.executions_at_rest(tenant) == ["SUCCEEDED"]
 
 
 def test_polls_in_separate_processes_never_share_a_run(tenant):

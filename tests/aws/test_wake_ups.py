@@ -20,18 +20,13 @@ def assert_fires_once(tenant, instance):
     assert tenant.trail(instance) == ["start", "wait", "pay"]
 
 
-def statuses_at_rest(stack, tenant):
-    eventually(lambda: all(each["status"] != "RUNNING" for each in stack.executions(tenant)))
-    return [each["status"] for each in stack.executions(tenant)]
-
-
 def test_the_state_machine_fires_a_timer_and_not_before_its_time(stack, tenant, timer):
     instance = timer(3)
     assert_fires_once(tenant, instance)
     due = datetime.fromisoformat(tenant.instance(instance)["variables"]["due"])
     fired = datetime.fromisoformat(tenant.get(f"/api/a/history/instances/{instance}/activities")[1]["endTime"])
     assert fired >= due - timedelta(milliseconds=1)
-    assert statuses_at_rest(stack, tenant) == ["SUCCEEDED"]
+    assert stack.executions_at_rest(tenant) == ["SUCCEEDED"]
     assert json.loads(stack.executions(tenant)[0]["output"])["taken"] == 1
 
 
@@ -40,7 +35,7 @@ def test_starting_twice_makes_one_execution(stack, tenant, timer, tap):
         instance = timer(6)
     assert stack.tick()["woken"] >= 1
     assert_fires_once(tenant, instance)
-    assert statuses_at_rest(stack, tenant) == ["SUCCEEDED"]
+    assert stack.executions_at_rest(tenant) == ["SUCCEEDED"]
 
 
 def test_early_doubled_and_late_wake_ups_fire_once(stack, tenant, timer):
@@ -83,13 +78,13 @@ def test_an_execution_that_died_is_replaced_by_the_schedule(stack, tenant, timer
     finally:
         stack.client("events").disable_rule(Name=stack.tick_rule)
     assert_fires_once(tenant, instance)
-    assert statuses_at_rest(stack, tenant) == ["ABORTED", "SUCCEEDED"]
+    assert stack.executions_at_rest(tenant) == ["ABORTED", "SUCCEEDED"]
 
 
 def test_the_execution_of_a_cancelled_timer_just_ends(stack, tenant, timer):
     instance = timer(3)
     assert tenant.send("DELETE", f"/api/a/instances/{instance}").ok
-    assert statuses_at_rest(stack, tenant) == ["SUCCEEDED"]
+    assert stack.executions_at_rest(tenant) == ["SUCCEEDED"]
     assert (tenant.instance(instance)["status"], tenant.trail(instance)) == ("CANCELLED", ["start", "wait"])
 
 

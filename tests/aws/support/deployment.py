@@ -6,6 +6,8 @@ import json
 from emulator.stack import Stack
 from emulator.template import ROOT, functions
 
+from .tenant import eventually
+
 EVENTS = ROOT / "events"
 
 
@@ -49,6 +51,11 @@ class Deployment(Stack):
         described = (machine.describe_execution(executionArn=each["executionArn"]) for each in listed)
         own = [each for each in described if tenant.id.replace("-", "") in each["input"].replace("-", "")]
         return sorted(own, key=lambda each: each["startDate"])
+
+    def executions_at_rest(self, tenant):
+        """Their statuses, once none is running."""
+        eventually(lambda: all(each["status"] != "RUNNING" for each in self.executions(tenant)))
+        return [each["status"] for each in self.executions(tenant)]
 
     def access_key(self, binary):
         """ministack derives the key of a function's session from the function and its role."""

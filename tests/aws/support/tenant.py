@@ -42,8 +42,10 @@ class Client:
 
 
 class Agent(Client):
+    instance = "one"
+
     def poll(self):
-        return self.post("/v1/runs/poll", {"instance": {"instance_id": "one", "version": "4.2.0"}})["runs"]
+        return self.post("/v1/runs/poll", {"instance": {"instance_id": self.instance, "version": "4.2.0"}})["runs"]
 
     def report(self, run, status):
         self.call("PATCH", f"/v1/runs/{run}", {"status": status})
