@@ -118,6 +118,25 @@ Resources:
         UnderAgentTasks: {Type: HttpApi, Properties: {Method: ANY, Path: "/v1/tasks/{proxy+}"}}
         Health: {Type: HttpApi, Properties: {Method: ANY, Path: /v1/health}}
 
+  TelemetryFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: rust-cargolambda, BuildProperties: {Binary: telemetry}}
+    Properties:
+      Policies:
+        - !Ref RecordsPolicy
+        - !Ref RoutesPolicy
+        - Statement:
+            - {Effect: Allow, Action: sqs:SendMessage, Resource: !GetAtt Queue.Arn}
+            - {Effect: Allow, Action: s3:PutObject, Resource: !Sub "${Bucket.Arn}/messages/*"}
+      Events:
+        Ingest: {Type: HttpApi, Properties: {Method: ANY, Path: /v1/ingest}}
+        Issues: {Type: HttpApi, Properties: {Method: ANY, Path: /api/a/issues}}
+        UnderIssues: {Type: HttpApi, Properties: {Method: ANY, Path: "/api/a/issues/{proxy+}"}}
+        Transactions: {Type: HttpApi, Properties: {Method: ANY, Path: /api/a/transactions}}
+        UnderTransactions: {Type: HttpApi, Properties: {Method: ANY, Path: "/api/a/transactions/{proxy+}"}}
+        Monitors: {Type: HttpApi, Properties: {Method: ANY, Path: /api/a/monitors}}
+        UnderMonitors: {Type: HttpApi, Properties: {Method: ANY, Path: "/api/a/monitors/{proxy+}"}}
+
   WebFunction:
     Type: AWS::Serverless::Function
     Metadata: {BuildMethod: rust-cargolambda, BuildProperties: {Binary: web}}

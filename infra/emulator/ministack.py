@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import boto3  # type: ignore[import-untyped, import-not-found, unused-ignore]
+import boto3
 
 REGION = "us-east-1"
 START_SECONDS = 60

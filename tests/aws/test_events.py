@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from emulator import template
 from support.deployment import EVENTS, sample
-from support.tenant import INVOICE, TIMER
+from support.tenant import INVOICE, TIMER, eventually
 
 
 def replay(stack, binary, event, status=200):
@@ -37,6 +37,11 @@ def test_bots_http(stack, tenant):
     assert [each["id"] for each in replay(stack, "bots", event)["runs"]] == [run]
 
 
+def test_telemetry_http(stack, tenant):
+    replay(stack, "telemetry", sample("telemetry-http", BOT_SECRET=tenant.bot().credential), 202)
+    assert [issue["occurrences"] for issue in eventually(lambda: tenant.get("/api/a/issues")["content"])] == [1]
+
+
 def test_web_http(stack):
     assert replay(stack, "web", sample("web-http"))["info"]["title"] == "Esteira"
 
@@ -62,7 +67,8 @@ def test_tick_schedule(stack, tenant, tap):
     assert len(stack.executions(tenant)) == 1
 
 
-def test_consumer_sqs(stack):
-    event = sample("consumer-sqs")
+def test_consumer_sqs(stack, tenant):
+    event = sample("consumer-sqs", TENANT_ID=tenant.id)
     unreadable = event["Records"][-1]["messageId"]
     assert stack.invoke("consumer", event) == {"batchItemFailures": [{"itemIdentifier": unreadable}]}
+    assert [issue["occurrences"] for issue in tenant.get("/api/a/issues")["content"]] == [1]

@@ -18,10 +18,10 @@ def test_an_error_that_the_queue_got_twice_counts_once(stack, tenant, tap):
 
 
 def test_a_large_envelope_goes_by_way_of_the_bucket(stack, tenant, tap):
-    events = [error_event(extra={"page": "x" * 7_000}) for _ in range(60)]
+    events = [error_event(extra={"page": "x" * 7_000}) for _ in range(50)]
     with tap.watching() as calls:
         tenant.bot().post("/v1/ingest", envelope(*events), 202)
-        assert occurrences(stack, tenant) == [60]
+        assert occurrences(stack, tenant) == [50]
     assert [call.operation for call in calls if "/messages/" in call.path] == ["PUT", "GET", "DELETE"]
 
 
@@ -34,5 +34,7 @@ def test_an_envelope_that_the_queue_did_not_take_is_not_acknowledged(stack, tena
 
 def test_a_browser_may_send_errors(stack):
     asked = {"origin": "https://app.example.com", "access-control-request-method": "POST"}
-    answer = requests.options(f"{stack.url}/v1/ingest", headers=asked)
+    # ministack passes a preflight on only when the host names the API.
+    host = f"{stack.ids['ServerlessHttpApi']}.execute-api.127.0.0.1"
+    answer = requests.options(f"{stack.emulator.url}/v1/ingest", headers=asked | {"host": host})
     assert answer.ok and answer.headers["access-control-allow-origin"] and answer.headers["x-request-id"]

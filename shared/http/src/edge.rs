@@ -66,8 +66,7 @@ async fn around(State((clock, edge)): State<(Clock, Option<Arc<Edge>>)>, mut req
         response = keeping_headers(response, render(status, error, path, clock.now()));
     } else if response.status() == StatusCode::METHOD_NOT_ALLOWED {
         let error = Error::invalid("method_not_allowed", format!("Esta rota não aceita o método {method}."));
-        response =
-            keeping_headers(response, render(StatusCode::METHOD_NOT_ALLOWED, error, path, clock.now()));
+        response = keeping_headers(response, render(StatusCode::METHOD_NOT_ALLOWED, error, path, clock.now()));
     }
     tracing::debug!(request_id, %method, path, status = response.status().as_u16(), elapsed = ?began.elapsed(), "answered");
     let headers = response.headers_mut();

@@ -69,7 +69,8 @@ async fn it_runs_what_is_due_and_wakes_what_is_due_by_the_next_tick() {
     }
     let swept = sweep(&workers, &world.adapters, 2 * MINUTE).await.unwrap();
     assert_eq!((swept.ran, left(&workers, Lane::Sweep).await), (5, 10));
-    assert_eq!((world.wakes.0.lock().len(), left(&workers, Lane::Engine).await), (6, 9));
+    assert_eq!(world.wakes.0.lock().len(), 6);
+    assert_eq!(left(&workers, Lane::Engine).await, 9);
 }
 
 #[tokio::test(start_paused = true)]

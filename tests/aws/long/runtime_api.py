@@ -24,7 +24,10 @@ class Function:
         return json.loads(answer)
 
     def cpu_milliseconds(self):
-        return sum(int(each.read_text().split()[0]) for each in Path(f"/proc/{self.process.pid}").glob("task/*/schedstat")) / 1e6
+        return (
+            sum(int(each.read_text().split()[0]) for each in Path(f"/proc/{self.process.pid}").glob("task/*/schedstat"))
+            / 1e6
+        )
 
     def peak_megabytes(self):
         status = Path(f"/proc/{self.process.pid}/status").read_text()
@@ -42,7 +45,9 @@ class Function:
 
     def _send(self, body, headers=""):
         with self.stream as stream:
-            stream.write(f"HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: {len(body)}\r\n{headers}\r\n{body}".encode())
+            stream.write(
+                f"HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: {len(body)}\r\n{headers}\r\n{body}".encode()
+            )
 
 
 @contextmanager

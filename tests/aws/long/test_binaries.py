@@ -31,7 +31,7 @@ def events(stack, tenant):
     run = bot.post("/v1/runs", {}, 201)["id"]
     items = [{"id": str(n), "seq": n, "status": "succeeded", "payload": {"page": "x" * 8_000}} for n in range(500)]
     start = {"definitionKey": "invoice", "variables": {"number": "1", "page": "x" * 4_000_000}}
-    errors = envelope(*(error_event(extra={"page": "x" * 9_000}) for _ in range(100)))
+    errors = envelope(*(error_event(extra={"page": "x" * 19_000}) for _ in range(50)))
     return {
         "identity": [request("GET", "/api/auth/me", person), stack.login(), stack.login()],
         "process": [sample("process-http", ACCESS_TOKEN=person), request("POST", "/api/a/instances", person, start)],
