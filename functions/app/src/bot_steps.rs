@@ -27,7 +27,7 @@ impl BotRuns for BotSteps {
         Ok(steps::queue_again(tx, RunId(run)).await?.0)
     }
 
-    async fn cancel(&self, tx: &mut Tx<'_>, run: Uuid) -> Result<()> {
+    async fn cancel(&self, tx: &mut Tx<'_>, run: Uuid) -> Result<bool> {
         steps::cancel(tx, RunId(run)).await
     }
 

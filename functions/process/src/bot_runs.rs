@@ -12,10 +12,11 @@ pub trait BotRuns: Send + Sync {
     /// An unknown bot, or a request that it cannot take, is `Invalid` and leaves `tx` as it was.
     async fn queue(&self, tx: &mut Tx<'_>, instance: InstanceId, request: BotRequest) -> Result<Uuid>;
 
-    /// A new run like one that has failed.
+    /// A new run like one that has failed, unless its agent may have done the work after all.
     async fn queue_again(&self, tx: &mut Tx<'_>, run: Uuid) -> Result<Uuid>;
 
-    async fn cancel(&self, tx: &mut Tx<'_>, run: Uuid) -> Result<()>;
+    /// True when it is too late, and the run has succeeded.
+    async fn cancel(&self, tx: &mut Tx<'_>, run: Uuid) -> Result<bool>;
 
     /// Those of `runs` that have ended.
     async fn ended(&self, db: &Db, runs: &[Uuid]) -> Result<Vec<Uuid>>;

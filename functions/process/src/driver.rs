@@ -3,17 +3,20 @@
 use std::sync::Arc;
 
 use esteira_core::{Error, ErrorKind, Result, UserId};
-use esteira_engine::{Command, Context, Effect, Failure, Status, TokenId, bpmn};
+use esteira_engine::{Command, Context, Effect, Failure, Status, TokenId, Wait, WaitKind, bpmn};
 use esteira_store::{Stored, Tx};
 use jiff::tz::TimeZone;
 
-use crate::BotRuns;
 use crate::definitions::Models;
 use crate::history::{self, Entry};
 use crate::instances::{BotStep, Instance};
+use crate::{BotRuns, tasks};
 
 /// How many runs one commit queues, and how many it cancels. A work row sees to the rest.
 const RUNS_A_COMMIT: usize = 10;
+/// The code of a run's failure that nothing caught. Only its retry makes a new run.
+pub const BOT_FAILED: &str = "bot_failed";
+pub const RESULT_PENDING: &str = "run_result_pending";
 
 pub struct Driver {
     pub models: Models,
@@ -21,7 +24,7 @@ pub struct Driver {
 }
 
 impl Driver {
-    /// Carry out a caller's command and commit. A failure of the model is the caller's error, and changes nothing.
+    /// Carry out a caller's command and commit.
     pub async fn command(
         &self,
         mut tx: Tx<'_>,
@@ -29,46 +32,50 @@ impl Driver {
         command: Command,
         by: UserId,
     ) -> Result<()> {
-        self.step(&mut tx, instance, command, Some(by)).await?.map_err(refused)?;
-        self.save(&mut tx, instance).await?;
+        self.advance(&mut tx, instance, command, Some(by)).await?;
         tx.commit().await
     }
 
-    /// Carry out a command that nobody is waiting on. A failure of the model leaves the instance as it was.
-    pub async fn attempt(
+    /// Add all that a command changes to `tx`. After an error neither `tx` nor `instance` is of any more use;
+    /// a failure of the model is `Invalid`.
+    pub async fn advance(
         &self,
         tx: &mut Tx<'_>,
-        instance: &mut Instance,
+        instance: &mut Stored<Instance>,
         command: Command,
-    ) -> Result<Result<(), Failure>> {
-        let before = instance.state.clone();
-        Ok(self.step(tx, instance, command, None).await?.inspect_err(|_| instance.state = before))
+        by: Option<UserId>,
+    ) -> Result<()> {
+        let wait = if let Command::Trigger { wait, .. } = command { instance.state.wait(wait) } else { None };
+        self.step(tx, instance, command, by).await?;
+        let dropped_a_result = self.save(tx, instance).await?;
+        // The path after a timer takes the work to be undone, and may well do it again.
+        if dropped_a_result && wait.is_some_and(|wait| wait.kind != WaitKind::Bot) {
+            return Err(Error::invalid(
+                RESULT_PENDING,
+                "O timer interromperia uma etapa cujo bot já concluiu o trabalho.",
+            ));
+        }
+        Ok(())
     }
 
     /// Add the instance to `tx`, with the runs that its steps have asked for or given up.
-    pub async fn save(&self, tx: &mut Tx<'_>, instance: &mut Stored<Instance>) -> Result<()> {
+    /// True when one that it gives up had already succeeded.
+    pub async fn save(&self, tx: &mut Tx<'_>, instance: &mut Stored<Instance>) -> Result<bool> {
         let unqueued: Vec<_> = instance.unqueued_bot_steps().take(RUNS_A_COMMIT).collect();
         for wait in unqueued {
             self.queue_run(tx, instance, wait).await?;
         }
-        let kept = instance.runs_to_cancel.len().saturating_sub(RUNS_A_COMMIT);
+        let (kept, mut had_succeeded) = (instance.runs_to_cancel.len().saturating_sub(RUNS_A_COMMIT), false);
         for run in instance.runs_to_cancel.split_off(kept) {
-            self.runs.cancel(tx, run).await?;
+            had_succeeded |= self.runs.cancel(tx, run).await?;
         }
         let unsettled = !instance.runs_to_cancel.is_empty() || instance.unqueued_bot_steps().next().is_some();
         instance.settling = unsettled.then(|| (tx.db().now(), tx.db().clock().new_id()));
         tx.save(instance);
-        Ok(())
+        Ok(had_succeeded)
     }
 
-    /// On a failure the instance has lost its state, and must not be saved as it is.
-    async fn step(
-        &self,
-        tx: &mut Tx<'_>,
-        instance: &mut Instance,
-        command: Command,
-        by: Option<UserId>,
-    ) -> Result<Result<(), Failure>> {
+    async fn step(&self, tx: &mut Tx<'_>, instance: &mut Instance, command: Command, by: Option<UserId>) -> Result<()> {
         let model = self.models.of(tx.db(), instance).await?;
         let (now, zone) = (tx.db().now(), TimeZone::get(&instance.zone).map_err(Error::internal)?);
         let (instance_id, user_id) = (instance.id.to_string(), by.map(|user| user.to_string()));
@@ -80,11 +87,11 @@ impl Driver {
             user_id: user_id.as_deref(),
         };
         let completed = if let Command::CompleteTask { task, .. } = command { by.map(|by| (task, by)) } else { None };
-        let step = match bpmn::step(&model, std::mem::take(&mut instance.state), command, &context) {
-            Ok(step) => step,
-            Err(failure) => return Ok(Err(failure)),
-        };
+        let failed_step = if let Command::BotFailed { wait, .. } = command { instance.state.wait(wait) } else { None };
+        let step = bpmn::step(&model, std::mem::take(&mut instance.state), command, &context);
+        let step = step.map_err(|failure| refused(failure, failed_step))?;
         instance.state = step.state;
+        tasks::check_inbox_rows(instance)?;
         if instance.state.status() != Status::Running {
             instance.ended = Some(now);
         }
@@ -92,7 +99,7 @@ impl Driver {
         if !step.history.is_empty() {
             history::append(tx, instance, Entry { at: now, events: step.history, completed });
         }
-        Ok(Ok(()))
+        Ok(())
     }
 
     async fn queue_run(&self, tx: &mut Tx<'_>, instance: &mut Instance, wait: TokenId) -> Result<()> {
@@ -118,6 +125,8 @@ fn note_effects(instance: &mut Instance, effects: Vec<Effect>) {
     instance.failed_jobs.retain(|wait, _| state.wait(*wait).is_some());
 }
 
-pub fn refused(failure: Failure) -> Error {
-    Error::invalid(failure.code, failure.message)
+fn refused(failure: Failure, failed_step: Option<Wait>) -> Error {
+    let uncaught = failure.code == "uncaught_error"
+        && failed_step.is_some_and(|step| Some(step.activity_id) == failure.element_id);
+    Error::invalid(if uncaught { BOT_FAILED } else { failure.code }, failure.message)
 }

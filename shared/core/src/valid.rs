@@ -69,7 +69,10 @@ pub fn email(text: &str, _: &()) -> garde::Result {
 }
 
 pub fn time_zone(name: &str, _: &()) -> garde::Result {
-    ensure(jiff::tz::TimeZone::get(name).is_ok(), "não é um fuso horário IANA, como America/Sao_Paulo")
+    ensure(
+        jiff::tz::TimeZone::get(name).is_ok_and(|zone| !zone.is_unknown()),
+        "não é um fuso horário IANA, como America/Sao_Paulo",
+    )
 }
 
 struct Portuguese;

@@ -63,6 +63,9 @@ fn explain<T: DeserializeOwned>(json: &[u8]) -> Error {
     match (missing, path.as_str()) {
         _ if error.inner().is_syntax() => malformed(format!("{cause} em {path}")),
         _ if !json.trim_ascii_start().starts_with(b"{") => not_an_object(),
+        _ if cause.starts_with("unknown field") => {
+            Error::invalid("unknown_field", format!("Campo desconhecido: {path}."))
+        }
         (Some(field), ".") => Error::invalid_field(field, "é obrigatório"),
         (Some(field), _) => Error::invalid_field(format!("{path}.{field}"), "é obrigatório"),
         (None, _) => Error::invalid_field(path, format!("valor inválido ({cause})")),

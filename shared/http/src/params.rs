@@ -21,16 +21,22 @@ impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Path<T>
     }
 }
 
+/// A blank parameter counts as absent, but not a blank id: a script that failed to find one must not get every row.
 pub struct Query<T>(pub T);
 
 impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, ApiError> {
-        let query = axum::extract::Query::try_from_uri(&parts.uri).map_err(|rejection| {
-            let cause = std::error::Error::source(&rejection).map(ToString::to_string).unwrap_or_default();
-            Error::invalid("invalid_query", format!("Parâmetro de consulta inválido: {cause}"))
-        })?;
-        Ok(Self(query.0))
+        let is_blank =
+            |pair: &str| pair.split_once('=').is_some_and(|(name, value)| value.is_empty() && !name.ends_with("Id"));
+        let pairs: Vec<_> = parts.uri.query().unwrap_or_default().split('&').filter(|pair| !is_blank(pair)).collect();
+        let query = pairs.join("&");
+        let read = serde_path_to_error::deserialize(serde_urlencoded::Deserializer::new(form_urlencoded::parse(
+            query.as_bytes(),
+        )));
+        Ok(Self(
+            read.map_err(|error| Error::invalid("invalid_query", format!("Parâmetro de consulta inválido: {error}")))?,
+        ))
     }
 }

@@ -61,8 +61,27 @@ fn cell(value: Value, dialect: Dialect) -> String {
     if is_formula || loses_digits(&text) { format!("'{text}") } else { text }
 }
 
-/// Such as a CNPJ with a leading zero, or a 44-digit invoice key.
+/// Such as a CNPJ with a leading zero, a 44-digit invoice key, or a code that looks like a power of ten.
 fn loses_digits(text: &str) -> bool {
-    text.bytes().all(|byte| byte.is_ascii_digit())
-        && (text.len() > EXACT_DIGITS || text.len() > 1 && text.starts_with('0'))
+    let is_numeric =
+        text.starts_with(|first: char| first.is_ascii_digit() || first == '-') && text.parse::<f64>().is_ok();
+    let padded = text.starts_with('0') && text.as_bytes().get(1).is_some_and(u8::is_ascii_digit);
+    is_numeric
+        && (padded || text.contains(['e', 'E']) || text.bytes().filter(u8::is_ascii_digit).count() > EXACT_DIGITS)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_a_spreadsheet_would_change_is_marked_as_text() {
+        let shown = |json: &str| cell(serde_json::from_str(json).unwrap(), Dialect::Comma);
+        for json in ["12345678901234567.89", "-12345678901234567890", r#""1E5""#, r#""007""#] {
+            assert_eq!(shown(json), format!("'{}", json.trim_matches('"')));
+        }
+        for json in ["0.5", "-12", r#""0""#, r#""1E5x""#] {
+            assert_eq!(shown(json), json.trim_matches('"'));
+        }
+    }
 }

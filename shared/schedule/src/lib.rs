@@ -4,7 +4,7 @@
 
 use croner::Cron;
 use croner::parser::{CronParser, FixedTimeRule, Seconds, Year};
-use esteira_core::{Error, Result};
+use esteira_core::{Error, Result, valid};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
@@ -25,6 +25,7 @@ pub struct Recurrence {
 impl Recurrence {
     /// Fails, naming the field `cron` or `timezone`, unless there is a slot after `now`.
     pub fn new(cron: &str, timezone: &str, now: Timestamp) -> Result<Self> {
+        valid::time_zone(timezone, &()).map_err(|error| Error::invalid_field("timezone", error.to_string()))?;
         let mut recurrence = Self { cron: cron.trim().to_owned(), timezone: timezone.to_owned(), next: None };
         let first = recurrence.slot_after(now)?;
         recurrence.next = Some(first.ok_or_else(|| Error::invalid_field("cron", "a expressão nunca ocorre"))?);
@@ -42,8 +43,7 @@ impl Recurrence {
     }
 
     pub fn slot_after(&self, time: Timestamp) -> Result<Option<Timestamp>> {
-        let zone = TimeZone::get(&self.timezone)
-            .map_err(|_| Error::invalid_field("timezone", "não é um fuso horário IANA"))?;
+        let zone = TimeZone::get(&self.timezone).map_err(Error::internal)?;
         Ok(self.parse()?.find_next_occurrence(&time.to_zoned_datetime(zone), false).ok().map(|slot| slot.timestamp()))
     }
 

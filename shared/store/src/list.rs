@@ -103,7 +103,11 @@ impl Db {
     where
         R: Record<Id: DeserializeOwned>,
     {
-        let ids = self.page(lists, sorted_by, request).await?;
+        self.records_of(self.page(lists, sorted_by, request).await?).await
+    }
+
+    /// A page of ids, with each replaced by its record.
+    pub async fn records_of<R: Record>(&self, ids: Page<R::Id>) -> Result<Page<R>> {
         let records = self.existing(&ids.content).await?;
         Ok(ids.holding(records))
     }

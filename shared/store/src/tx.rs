@@ -12,7 +12,7 @@ use crate::{Db, Derived, Record, Stored, outbox, spill};
 
 /// Changes that are committed together or not at all.
 ///
-/// It takes 90 records and chunks, one above 64 KB counting twice, and any number of rows derived from them.
+/// It takes 90 records and chunks, one above 64 KB counting twice, and 32 MB of rows derived from them.
 /// A record is saved once in it, after its last change.
 #[must_use = "nothing is written until it is committed"]
 pub struct Tx<'a> {

@@ -49,6 +49,7 @@ async fn unknown_routes_methods_and_ids_answer_in_the_same_format(world: &World)
     let admin = world.firm().await.admin;
     admin.get("/api/a/nothing").await.fails(404, "route_not_found");
     admin.get("/api/a/instances/not-an-id").await.fails(404, "not_found");
+    admin.get("/api/a/tasks?processInstanceId=").await.fails(400, "invalid_query");
     admin.get("/api/a/instances?page=-1").await.fails(400, "invalid_query");
     admin.get("/api/a/instances?sort=secret,asc").await.fails(400, "validation_failed");
     admin.get("/api/a/instances?after=%00").await.fails(400, "validation_failed");

@@ -131,6 +131,7 @@ async fn racing_requests_make_one_tenant_one_user_and_one_membership(world: &Wor
     assert_has(&root.get("/api/admin/tenants").await.ok(), json!({"content": [tenant], "totalElements": 1}));
     let users = root.get("/api/admin/users?sort=createdAt,asc").await.ok();
     assert_eq!(column(&users, "email"), json!([ADMIN_EMAIL, "ana@x.br"]));
+    assert_eq!(column(&root.get("/api/admin/users?search=ANA&page=&size=").await.ok(), "email"), json!(["ana@x.br"]));
 }
 
 async fn bad_tenants_users_and_members_are_refused_by_field(world: &World) {

@@ -6,8 +6,8 @@ use super::claims::{Claims, Wish};
 use super::protocol::{AgentInstance, Assignment, OwnRun, Poll, Report, ReportedStatus};
 use super::{Agent, Family};
 use crate::fleet::{Presence, Sighting};
-use crate::runs::{Claim, Gate, NewRun, Origin, Run, RunId, RunParams, RunStatus};
-use crate::runs::{append_logs, end, fail_and_retry, release_key};
+use crate::runs::{Claim, NewRun, Origin, Run, RunId, RunParams, RunStatus};
+use crate::runs::{append_logs, end, fail_and_retry, let_agent_go, log_problem};
 
 /// For SDK agents, which report every 5 s while they work.
 const SILENCE_WITH_KEEP_ALIVES: u32 = 120;
@@ -94,6 +94,10 @@ impl Agents {
 async fn take_report(db: &Db, agent: &Agent, id: RunId, report: &Report) -> Result<(RunStatus, Run)> {
     let (mut run, mut tx) = (agent.run(db, id).await?, db.tx());
     let (found, logs) = (run.status, report.logs.as_deref().unwrap_or_default());
+    let unrecorded = run.claim.as_ref().is_some_and(|claim| !claim.succeeded_late);
+    let is_late_success = report.status == ReportedStatus::Succeeded
+        && unrecorded
+        && matches!(found, RunStatus::Failed | RunStatus::Canceled);
     if found.is_with_an_agent() {
         run.heard_at(db.now());
         run.progress = report.progress.or(run.progress);
@@ -102,12 +106,20 @@ async fn take_report(db: &Db, agent: &Agent, id: RunId, report: &Report) -> Resu
             ReportedStatus::Succeeded => end(&mut tx, &mut run, RunStatus::Succeeded, None).await?,
             ReportedStatus::Failed => Box::pin(fail_and_retry(&mut tx, &mut run, report.error.clone())).await?,
         }
-    } else if found.has_ended() && (run.gate == Gate::HoldsKey || !logs.is_empty()) {
-        release_key(&mut tx, &mut run).await?;
+    } else if found.has_ended() && (run.has_agent_at_work() || !logs.is_empty() || is_late_success) {
+        let_agent_go(&mut tx, &mut run).await?;
     } else {
         return Ok((found, run.into_inner()));
     }
     append_logs(&mut tx, &mut run, logs);
+    if is_late_success {
+        run.claim.iter_mut().for_each(|claim| claim.succeeded_late = true);
+        log_problem(
+            &mut tx,
+            &mut run,
+            "O agente informou sucesso depois do fim da execução: o trabalho foi feito.".into(),
+        );
+    }
     tx.save(&run);
     tx.commit().await.map(|()| (found, run.into_inner()))
 }
@@ -151,6 +163,8 @@ fn new_claim(
         instance_id: sdk.or(other).and_then(AgentInstance::id).map(str::to_owned),
         revises_items: family == Family::Runs || release >= Some((3, 3)),
         silence_timeout_seconds: agent.bot.silence_timeout_seconds.unwrap_or(silence),
+        unaware_of_cancel: false,
+        succeeded_late: false,
         last_heard: now,
         silence_check: now,
     };

@@ -10,7 +10,7 @@ use super::buckets::{Address, Buckets, Seen};
 use super::export::{Export, to_csv};
 use super::records::{ITEMS, Item, REVISIONS};
 use crate::agents::{Agent, Family};
-use crate::runs::{LogLevel, LogLine, Run, RunId, append_logs, require_run};
+use crate::runs::{Run, RunId, log_problem, require_run};
 
 const LARGEST_BATCH: usize = 500;
 
@@ -128,8 +128,7 @@ async fn add(db: &Db, agent: &Agent, id: RunId, items: &[Item], limit: usize) ->
 async fn note_refusal(db: &Db, agent: &Agent, id: RunId, refusal: &Error) -> Result<()> {
     let (mut run, mut tx) = (agent.run(db, id).await?, db.tx());
     let message = format!("Um lote de itens foi recusado e não foi gravado. {}", refusal.message);
-    let line = LogLine { ts: db.now().to_string(), level: LogLevel::Error, message, attachments: None };
-    append_logs(&mut tx, &mut run, &[line]);
+    log_problem(&mut tx, &mut run, message);
     run.items.refused_batches += 1;
     tx.save(&run);
     tx.commit().await

@@ -30,7 +30,7 @@ pub async fn admit(tx: &mut Tx<'_>, run: &mut Run) -> Result<()> {
         run.gate = Gate::Open;
         return Ok(());
     };
-    run.gate = Gate::HoldsKey;
+    run.gate = Gate::HoldsKey(tx.db().now());
     let Some(mut slot) = tx.db().get::<KeySlot>(&id).await? else {
         tx.insert(KeySlot { id, holder: run.id });
         return Ok(());
@@ -48,7 +48,7 @@ pub async fn admit(tx: &mut Tx<'_>, run: &mut Run) -> Result<()> {
 
 /// Pass the run's key, if it holds one, to the most urgent run that waits for it. The caller saves the run.
 pub async fn release_key(tx: &mut Tx<'_>, run: &mut Run) -> Result<()> {
-    let held = std::mem::replace(&mut run.gate, Gate::Open) == Gate::HoldsKey;
+    let held = matches!(std::mem::replace(&mut run.gate, Gate::Open), Gate::HoldsKey(_));
     let Some(id) = slot_id(run).filter(|_| held) else { return Ok(()) };
     let db = tx.db();
     // Reads are no snapshot: any disagreement between them means that another commit came in between.
@@ -61,7 +61,7 @@ pub async fn release_key(tx: &mut Tx<'_>, run: &mut Run) -> Result<()> {
     if next.gate != Gate::AwaitingKey || next.id == run.id {
         return Err(Error::contended());
     }
-    (next.gate, slot.holder) = (Gate::HoldsKey, next.id);
+    (next.gate, slot.holder) = (Gate::HoldsKey(db.now()), next.id);
     tx.save(&next);
     tx.save(&slot);
     Ok(())

@@ -1,15 +1,18 @@
 //! What happens to a run when nothing else does: a retry's pause ends, a queued run expires, an agent goes silent.
 
-use esteira_core::{KeyPart, Result};
+use esteira_core::{KeyPart, Result, later};
 use esteira_store::ports::Lane;
 use esteira_store::work::{Job, Work};
 use esteira_store::{Tx, retry};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::concurrency::release_key;
 use super::lifecycle::offer;
-use super::{Gate, Run, RunError, RunId, RunStatus, end, release_key, require_run};
+use super::records::AIM_CHECK;
+use super::{Gate, Run, RunError, RunId, RunStatus, end, let_agent_go, require_run};
 use crate::downtime::listening_since;
+use crate::fleet::FleetInstance;
 
 #[derive(Serialize, Deserialize)]
 pub struct CheckRun {
@@ -32,16 +35,29 @@ pub async fn check_run(job: Job<CheckRun>, reachable_since: Timestamp) -> Result
             return Ok(());
         }
         match (run.status, run.gate) {
-            (RunStatus::Pending, Gate::Until(_)) => offer(&mut tx, &mut run).await?,
-            (RunStatus::Pending, _) => {
-                fail(&mut tx, &mut run, "Expired", "Nenhum agente a reivindicou a tempo.".into()).await?
+            (RunStatus::Pending, _) if run.expires.is_some_and(|expires| expires <= job.db.now()) => {
+                fail(&mut tx, &mut run, "Expired", "Nenhum agente a reivindicou a tempo.".into()).await?;
             }
+            (RunStatus::Pending, Gate::Until(_)) => offer(&mut tx, &mut run).await?,
+            (RunStatus::Pending, _) => check_aim(&mut tx, &mut run).await?,
             _ => check_silence(&mut tx, &mut run, reachable_since).await?,
         }
         tx.save(&run);
         job.finish(tx).await
     })
     .await
+}
+
+/// A run that is aimed at an instance that is offline lets the others of its key go first.
+async fn check_aim(tx: &mut Tx<'_>, run: &mut Run) -> Result<()> {
+    let (db, id) = (tx.db(), (run.bot.clone(), run.request.instance_id.clone().unwrap_or_default()));
+    if db.get::<FleetInstance>(&id).await?.is_some_and(|instance| instance.is_online(db.now())) {
+        run.gate = Gate::HoldsKey(db.now());
+    } else {
+        release_key(tx, run).await?;
+        run.gate = Gate::Until(later(db.now(), AIM_CHECK));
+    }
+    Ok(())
 }
 
 /// A silent run is not retried by itself: its agent may have filed the invoice already.
@@ -52,7 +68,7 @@ async fn check_silence(tx: &mut Tx<'_>, run: &mut Run, reachable_since: Timestam
         claim.silence_check = deadline;
         Ok(())
     } else if run.status.has_ended() {
-        release_key(tx, run).await
+        let_agent_go(tx, run).await
     } else {
         let message = format!("O agente ficou mais de {} s sem dar notícias.", claim.silence_timeout_seconds);
         fail(tx, run, "AgentSilent", message).await

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use esteira_core::{KeyPart, Result, Uuid, later};
+use esteira_core::{Error, KeyPart, Result, Uuid, later};
 use esteira_events::{Event, emit};
 use esteira_store::ports::Lane;
 use esteira_store::work::Work;
@@ -16,6 +16,8 @@ use crate::registry::require_bot;
 
 const DEDUPLICATED_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 const DEFAULT_RETRY_DELAY_SECONDS: u32 = 60;
+/// The SDK's failures of a handler that was cut off or left running, so that its work may be done.
+const IN_DOUBT: [&str; 2] = ["TaskTimeout", "AgentTerminated"];
 const MESSAGE_IN_EVENT: usize = 500;
 
 /// A run that a process step waits for has ended. The process group handles this.
@@ -78,13 +80,22 @@ pub async fn enqueue(tx: &mut Tx<'_>, bot: &str, new: NewRun, origin: Origin) ->
 
 /// Queue a new run for the same work as `old`, which has ended. The caller saves `old`.
 pub async fn enqueue_again(tx: &mut Tx<'_>, old: &mut Run, origin: Origin) -> Result<Run> {
+    if old.has_agent_at_work() {
+        let message = "O agente ainda não soube do cancelamento e pode estar trabalhando. Tente de novo em instantes.";
+        return Err(Error::conflict("agent_at_work", message));
+    }
+    if old.claim.as_ref().is_some_and(|claim| claim.succeeded_late) {
+        let message = "O agente informou sucesso depois do fim da execução, então repeti-la dobraria o trabalho.";
+        return Err(Error::conflict("succeeded_late", message));
+    }
     let next = successor(tx, old, origin).await?;
     insert(tx, next).await
 }
 
 /// End a run that its agent reports as failed, and retry it if its terms say so. The caller saves the run.
 pub async fn fail_and_retry(tx: &mut Tx<'_>, run: &mut Run, error: Option<RunError>) -> Result<()> {
-    if run.retries < run.request.max_retries.unwrap_or(0) {
+    let in_doubt = error.as_ref().and_then(|error| error.kind.as_deref()).is_some_and(|kind| IN_DOUBT.contains(&kind));
+    if !in_doubt && run.retries < run.request.max_retries.unwrap_or(0) {
         let delay = run.request.retry_delay_seconds.unwrap_or(DEFAULT_RETRY_DELAY_SECONDS);
         let gate = Gate::Until(later(tx.db().now(), Duration::from_secs(delay.into())));
         let retry = Run { gate, retries: run.retries + 1, ..successor(tx, run, run.origin).await? };
@@ -96,9 +107,9 @@ pub async fn fail_and_retry(tx: &mut Tx<'_>, run: &mut Run, error: Option<RunErr
 /// Give the run its final status, and tell whoever waits for that. The caller saves the run.
 pub async fn end(tx: &mut Tx<'_>, run: &mut Run, status: RunStatus, error: Option<RunError>) -> Result<()> {
     let now = tx.db().now();
-    // An agent works on until it hears of a cancel, so the next run of its key must wait for that.
-    if !(status == RunStatus::Canceled && run.status.is_with_an_agent()) {
-        release_key(tx, run).await?;
+    match &mut run.claim {
+        Some(claim) if status == RunStatus::Canceled => claim.unaware_of_cancel = true,
+        _ => release_key(tx, run).await?,
     }
     if status == RunStatus::Failed {
         let message = error.as_ref().map(|error| error.message.chars().take(MESSAGE_IN_EVENT).collect());
@@ -113,9 +124,16 @@ pub async fn end(tx: &mut Tx<'_>, run: &mut Run, status: RunStatus, error: Optio
     Ok(())
 }
 
+/// The agent of a run that has ended is known to have stopped. The caller saves the run.
+pub async fn let_agent_go(tx: &mut Tx<'_>, run: &mut Run) -> Result<()> {
+    run.claim.iter_mut().for_each(|claim| claim.unaware_of_cancel = false);
+    release_key(tx, run).await
+}
+
 /// Let the run wait for an agent from now on. The caller saves the run.
 pub async fn offer(tx: &mut Tx<'_>, run: &mut Run) -> Result<()> {
-    run.expires = run.request.expires_in_seconds.map(|life| later(tx.db().now(), Duration::from_secs(life.into())));
+    let life = run.request.expires_in_seconds.map(|life| Duration::from_secs(life.into()));
+    run.expires = run.expires.or(life.map(|life| later(tx.db().now(), life)));
     admit(tx, run).await
 }
 

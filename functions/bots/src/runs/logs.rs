@@ -36,3 +36,9 @@ pub struct LogLine {
 pub fn append_logs(tx: &mut Tx<'_>, run: &mut Run, lines: &[LogLine]) {
     LOGS.append(tx, run.id, &mut run.log_lines, lines);
 }
+
+/// A line of the server's own, about something that people should see.
+pub fn log_problem(tx: &mut Tx<'_>, run: &mut Run, message: String) {
+    let line = LogLine { ts: tx.db().now().to_string(), level: LogLevel::Error, message, attachments: None };
+    append_logs(tx, run, &[line]);
+}

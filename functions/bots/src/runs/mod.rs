@@ -12,10 +12,10 @@ mod service;
 pub mod steps;
 mod views;
 
-pub use concurrency::{KeySlot, release_key};
+pub use concurrency::KeySlot;
 pub use deadlines::check_run;
-pub use lifecycle::{Deduplication, StepRunEnded, end, enqueue, fail_and_retry};
-pub use logs::{LogLevel, LogLine, append_logs};
+pub use lifecycle::{Deduplication, StepRunEnded, end, enqueue, fail_and_retry, let_agent_go};
+pub use logs::{LogLine, append_logs, log_problem};
 pub use records::{Claim, Gate, Origin, Progress, Queued, Run, RunError, RunId, RunParams, RunStatus, queue_of};
 pub use request::NewRun;
 pub use routes::routes;

@@ -18,6 +18,9 @@ const QUEUES: Index<Queued> = Index::uncounted("run-queue");
 /// Of a bot and a concurrency key: the runs that wait for it, outside the queue.
 pub const AWAITING_KEY: Index<Queued> = Index::uncounted("runs-awaiting-key");
 
+/// How long a run may hold its key for an instance that is not there to claim it.
+pub const AIM_CHECK: Duration = Duration::from_secs(120);
+
 esteira_core::id!(RunId);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -75,8 +78,8 @@ pub enum Gate {
     /// A retry, in its pause.
     Until(Timestamp),
     AwaitingKey,
-    /// Open, and no other run of its concurrency key is. It stays so until its agent has stopped.
-    HoldsKey,
+    /// Open since then, and no other run of its concurrency key is. It stays so until its agent has stopped.
+    HoldsKey(Timestamp),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -112,6 +115,9 @@ pub struct Claim {
     pub instance_id: Option<String>,
     /// The agent sends an item again to correct it, so the highest `seq` of an id wins.
     pub revises_items: bool,
+    pub unaware_of_cancel: bool,
+    /// It reported success after the run had been cancelled or given up on.
+    pub succeeded_late: bool,
     pub silence_timeout_seconds: u32,
     pub last_heard: Timestamp,
     /// When silence is next looked for. It lags behind `last_heard`, so that a report need not move a work row.
@@ -181,19 +187,25 @@ impl Run {
     }
 
     fn is_queued(&self) -> bool {
-        self.status == RunStatus::Pending && matches!(self.gate, Gate::Open | Gate::HoldsKey)
+        self.status == RunStatus::Pending && matches!(self.gate, Gate::Open | Gate::HoldsKey(_))
     }
 
     /// When it has to be looked at, if nothing happens to it first.
     pub fn next_check(&self) -> Option<Timestamp> {
-        match (self.status, self.gate) {
-            (RunStatus::Pending, Gate::Until(ready)) => Some(ready),
-            (RunStatus::Pending, _) => self.expires,
-            (RunStatus::Claimed | RunStatus::Running, _) | (_, Gate::HoldsKey) => {
-                Some(self.claim.as_ref()?.silence_check)
-            }
-            _ => None,
+        if self.status != RunStatus::Pending {
+            return self.claim.as_ref().filter(|_| self.has_agent_at_work()).map(|claim| claim.silence_check);
         }
+        let of_gate = match self.gate {
+            Gate::Until(ready) => Some(ready),
+            Gate::HoldsKey(since) if self.request.instance_id.is_some() => Some(later(since, AIM_CHECK)),
+            _ => None,
+        };
+        of_gate.into_iter().chain(self.expires).min()
+    }
+
+    /// An agent works on until it hears of a cancel.
+    pub fn has_agent_at_work(&self) -> bool {
+        self.status.is_with_an_agent() || self.claim.as_ref().is_some_and(|claim| claim.unaware_of_cancel)
     }
 
     pub fn heard_at(&mut self, now: Timestamp) {

@@ -40,7 +40,7 @@ pub struct NewRun {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[garde(range(min = 1, max = MONTH_SECONDS))]
     pub expires_in_seconds: Option<u32>,
-    /// How many new runs may follow when the agent reports a failure. Silence, expiry and a cancel are not retried.
+    /// How many new runs may follow when the agent reports a failure. A run whose work may be done is not retried.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[garde(range(max = 20))]
     pub max_retries: Option<u32>,

@@ -57,8 +57,7 @@ impl Runs {
             Some(_) => db.page_where(&lists, "createdAt", request, |row| row.task == filter.task).await?,
             None => db.page(&lists, "createdAt", request).await?,
         };
-        let runs = db.existing::<Run>(&rows.content.iter().map(|row| row.id).collect::<Vec<_>>()).await?;
-        Ok(rows.holding(runs).map(Into::into))
+        Ok(db.records_of::<Run>(rows.map(|row| row.id)).await?.map(Into::into))
     }
 
     pub async fn get(&self, manager: &Manager, id: RunId) -> Result<RunView> {

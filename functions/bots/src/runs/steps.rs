@@ -45,13 +45,14 @@ pub async fn queue_again(tx: &mut Tx<'_>, id: RunId) -> Result<RunId> {
 }
 
 /// Cancel the run of a step that waits no longer, unless it has ended. It has no key to release and nobody to tell.
-pub async fn cancel(tx: &mut Tx<'_>, id: RunId) -> Result<()> {
+/// True when it had succeeded.
+pub async fn cancel(tx: &mut Tx<'_>, id: RunId) -> Result<bool> {
     let mut run = require_run(tx.db(), id).await?;
     if !run.status.has_ended() {
         (run.status, run.ended) = (RunStatus::Canceled, Some(tx.db().now()));
         tx.save(&run);
     }
-    Ok(())
+    Ok(run.status == RunStatus::Succeeded)
 }
 
 /// Those of `ids` that have ended.

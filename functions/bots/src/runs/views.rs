@@ -29,6 +29,8 @@ pub struct RunView {
     source: &'static str,
     /// It is pending, but another run holds its concurrency key.
     awaiting_key: bool,
+    /// Its agent reported success after it had failed or been cancelled, so the work was done.
+    succeeded_late: bool,
     /// The run that this one repeats, and the one that repeats it.
     retry_of: Option<RunId>,
     retried_as: Option<RunId>,
@@ -64,6 +66,7 @@ impl From<Run> for RunView {
             status: run.status,
             source: run.origin.source(),
             awaiting_key: run.gate == Gate::AwaitingKey,
+            succeeded_late: run.claim.as_ref().is_some_and(|claim| claim.succeeded_late),
             retry_of: run.retry_of,
             retried_as: run.retried_as,
             error: run.error,

@@ -3,7 +3,8 @@ use esteira_store::{Db, Derived, Index, Record, Stored};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-pub const USERS: Index<UserId> = Index::counted("users");
+/// Each row has the text that a search looks in.
+pub const USERS: Index<(UserId, String)> = Index::counted("users");
 
 #[derive(Serialize, Deserialize)]
 pub struct User {
@@ -25,7 +26,8 @@ impl Record for User {
     }
 
     fn derive(&self, rows: &mut Derived) {
-        rows.list([USERS.of(())], self.id, &self.id);
+        let text = format!("{} {} {}", self.email, self.first_name, self.last_name.as_deref().unwrap_or_default());
+        rows.list([USERS.of(())], self.id, &(self.id, text.to_lowercase()));
     }
 }
 

@@ -75,8 +75,15 @@ impl Users {
         .await
     }
 
-    pub async fn list(&self, _: &SuperAdmin, request: &PageRequest) -> Result<Page<UserView>> {
-        Ok(self.platform.page_of::<User>(&[USERS.of(())], "createdAt", request).await?.map(Into::into))
+    pub async fn list(&self, _: &SuperAdmin, search: Option<&str>, request: &PageRequest) -> Result<Page<UserView>> {
+        let lists = [USERS.of(())];
+        let rows = match search.map(|text| text.trim().to_lowercase()) {
+            Some(wanted) => {
+                self.platform.page_where(&lists, "createdAt", request, |(_, text)| text.contains(&wanted)).await?
+            }
+            None => self.platform.page(&lists, "createdAt", request).await?,
+        };
+        Ok(self.platform.records_of::<User>(rows.map(|(id, _)| id)).await?.map(Into::into))
     }
 
     pub async fn has_first_admin(&self) -> Result<bool> {

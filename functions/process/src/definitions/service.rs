@@ -124,13 +124,17 @@ async fn add_version(tx: &mut Tx<'_>, model: &Model, source: Uuid, by: UserId) -
     let version = tx.insert(Version {
         key,
         number: definition.latest,
-        name: model.name().map(str::to_owned),
-        start_form_key: model.start_form_key().map(str::to_owned),
+        name: model.name().map(shortened),
+        start_form_key: model.start_form_key().map(shortened),
         source,
         deployed: db.now(),
         deployed_by: by,
     });
     Ok(VersionView::new(&definition, version))
+}
+
+fn shortened(name: &str) -> String {
+    name.chars().take(255).collect()
 }
 
 async fn views(db: &Db, definitions: &[Definition]) -> Result<Vec<DefinitionView>> {

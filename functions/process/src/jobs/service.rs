@@ -3,13 +3,13 @@ use std::sync::Arc;
 
 use esteira_core::rights::{Manager, Member};
 use esteira_core::{Error, Result, Valid};
-use esteira_engine::{Command, Wait, WaitKind};
-use esteira_store::{Order, Storage, Window, retry};
+use esteira_engine::{Command, Variables, Wait, WaitKind};
+use esteira_store::{Db, Order, Storage, Window, retry};
 
 use super::records::FAILED_JOBS;
 use super::views::{FailedJobView, WaitType, WaitView};
-use super::work::{BOT_FAILED, timer_command};
-use crate::driver::Driver;
+use super::work::timer_command;
+use crate::driver::{BOT_FAILED, Driver};
 use crate::instances::{BotStep, Instance, InstanceId, InstanceView, TokenRef, Viewer, require_instance};
 use crate::variables::SentVariables;
 
@@ -62,14 +62,23 @@ impl Jobs {
         let db = self.storage.tenant(manager);
         retry(|| async {
             let mut instance = require_instance(&db, id).await?;
-            if wait.0 != id || instance.state.wait(wait.1).is_none() {
-                return Err(Error::not_found("wait_not_found", "A instância não tem esta espera."));
-            }
-            let command = Command::Trigger { wait: wait.1, variables: sent.to_variables() };
+            let found = instance.state.wait(wait.1).filter(|_| wait.0 == id);
+            let found = found.ok_or_else(|| Error::not_found("wait_not_found", "A instância não tem esta espera."))?;
+            let mut variables = self.result_of(&db, &instance, &found).await?;
+            variables.extend(sent.to_variables());
+            let command = Command::Trigger { wait: wait.1, variables };
             self.driver.command(db.tx(), &mut instance, command, manager.user).await?;
             Ok(instance.row().into())
         })
         .await
+    }
+
+    /// The result variable of a bot step whose run has ended, which going past the step by hand must not lose.
+    async fn result_of(&self, db: &Db, instance: &Instance, wait: &Wait) -> Result<Variables> {
+        let Some(run) = instance.run_of(wait.id) else { return Ok(Variables::new()) };
+        let (model, ending) = (self.driver.models.of(db, instance).await?, self.driver.runs.ending(db, run).await?);
+        let name = model.result_variable(&wait.activity_id).map(str::to_owned);
+        Ok(name.zip(ending.map(|ending| ending.result)).into_iter().collect())
     }
 
     /// Newest first.

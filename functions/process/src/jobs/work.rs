@@ -1,6 +1,6 @@
 //! The handlers that workers run. Each checks the instance first, since its wait may be long over.
 
-use esteira_core::{Error, Result, Uuid};
+use esteira_core::{Error, ErrorKind, Result, Uuid};
 use esteira_engine::{Command, TokenId};
 use esteira_store::work::Job;
 use esteira_store::{Db, Stored, retry};
@@ -8,11 +8,8 @@ use esteira_store::{Db, Stored, retry};
 use super::Jobs;
 use super::records::{FireTimer, SettleRuns};
 use crate::RunEnding;
-use crate::driver::refused;
+use crate::driver::RESULT_PENDING;
 use crate::instances::{Instance, InstanceId, TokenRef, require_instance};
-
-/// The code of a failed job whose run failed with nothing to catch that. Only its retry makes a new run.
-pub const BOT_FAILED: &str = "bot_failed";
 
 impl Jobs {
     pub(crate) async fn fire_timer(&self, job: Job<FireTimer>) -> Result<()> {
@@ -55,6 +52,7 @@ impl Jobs {
         })
     }
 
+    /// What would be a caller's error leaves the instance as it was, with a failed job.
     async fn end_wait<W>(
         &self,
         job: &Job<W>,
@@ -62,17 +60,25 @@ impl Jobs {
         wait: TokenId,
         command: Command,
     ) -> Result<()> {
-        let mut tx = job.db.tx();
-        let failed_step = instance.state.wait(wait).filter(|_| matches!(command, Command::BotFailed { .. }));
-        if let Err(mut failure) = self.driver.attempt(&mut tx, &mut instance, command).await? {
-            if failure.code == "uncaught_error"
-                && failed_step.is_some_and(|step| Some(step.activity_id) == failure.element_id)
-            {
-                failure.code = BOT_FAILED;
-            }
-            tracing::warn!(instance = %instance.id, code = failure.code, "a job failed and waits for a retry");
-            instance.fail_job(wait, &refused(failure), job.db.now());
+        let (id, mut tx) = (instance.id, job.db.tx());
+        let ended = async {
+            self.driver.advance(&mut tx, &mut instance, command, None).await?;
+            job.finish(tx).await
+        };
+        let error = match ended.await {
+            Err(error) if matches!(error.kind, ErrorKind::Invalid | ErrorKind::TooLarge) => error,
+            other => return other,
+        };
+        let (mut instance, mut tx) = (require_instance(&job.db, id).await?, job.db.tx());
+        // The result is on its way, unless its step has failed. This work is tried again after it.
+        if error.code == RESULT_PENDING
+            && !instance.failed_jobs.keys().any(|wait| instance.bot_steps.contains_key(wait))
+        {
+            return Err(error);
         }
+        instance.state.wait(wait).ok_or_else(Error::contended)?;
+        tracing::warn!(instance = %id, code = error.code, "a job failed and waits for a retry");
+        instance.fail_job(wait, &error, job.db.now());
         self.driver.save(&mut tx, &mut instance).await?;
         job.finish(tx).await
     }

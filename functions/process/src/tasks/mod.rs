@@ -7,6 +7,6 @@ mod service;
 mod views;
 
 pub use access::is_meant_for;
-pub use records::derive;
+pub use records::{check_inbox_rows, derive};
 pub use routes::routes;
 pub use service::Tasks;

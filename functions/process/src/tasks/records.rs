@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use esteira_core::{Error, Result};
 use esteira_engine::{TokenId, UserTask};
 use esteira_store::{Derived, Index};
 use jiff::Timestamp;
@@ -7,6 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::access::normal;
 use crate::instances::{Instance, TokenRef};
+
+const MOST_ROWS: usize = 25_000;
 
 pub const OPEN_TASKS: Index<TaskRow> = Index::uncounted("tasks");
 /// Of a person's name.
@@ -51,6 +54,16 @@ impl TaskRow {
             created: task.created,
         }
     }
+}
+
+/// Before any is made, since a small model can ask for millions.
+pub fn check_inbox_rows(instance: &Instance) -> Result<()> {
+    let rows = |(_, task): (_, &UserTask)| 1 + (task.candidate_users.len() + task.candidate_groups.len());
+    if instance.state.tasks().map(rows).sum::<usize>() > MOST_ROWS {
+        let message = format!("As tarefas abertas da instância e seus candidatos passariam de {MOST_ROWS}, somados.");
+        return Err(Error::invalid("too_many_tasks", message));
+    }
+    Ok(())
 }
 
 pub fn derive(instance: &Instance, rows: &mut Derived) {

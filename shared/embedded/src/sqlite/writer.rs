@@ -2,19 +2,23 @@
 
 use std::sync::mpsc;
 use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
 
 use esteira_core::{Error, Result};
 use rusqlite::Connection;
+use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 
 use super::failed;
 use super::writes::{self, Change};
 
 const LARGEST_GROUP: usize = 1_024;
+const LONGEST_WAIT: Duration = Duration::from_millis(2);
 
 struct Request {
     change: Change,
     answer: oneshot::Sender<Result<i64>>,
+    runtime: Handle,
 }
 
 pub struct Writer {
@@ -34,7 +38,7 @@ impl Writer {
         let (answer, answered) = oneshot::channel();
         if let Some(requests) = &self.requests {
             // A request that is not taken is dropped, which ends the wait below.
-            let _ = requests.send(Request { change, answer });
+            let _ = requests.send(Request { change, answer, runtime: Handle::current() });
         }
         answered.await.map_err(|_| Error::unavailable("the SQLite writer has stopped"))?
     }
@@ -49,12 +53,44 @@ impl Drop for Writer {
 }
 
 fn run(mut connection: Connection, waiting: &mpsc::Receiver<Request>) {
-    while let Ok(first) = waiting.recv() {
-        let group: Vec<_> = std::iter::once(first).chain(waiting.try_iter()).take(LARGEST_GROUP).collect();
+    let (mut group, mut expected, mut patience) = (Vec::new(), 0, Duration::ZERO);
+    let factor: f64 = std::env::var("X_LINGER").map_or(1.0, |v| v.parse().unwrap_or(1.0));
+    loop {
+        if group.is_empty() {
+            let Ok(first) = waiting.recv() else { return };
+            group.push(first);
+        }
+        gather(&mut group, waiting, expected, patience);
+        let began = Instant::now();
         let outcome = writes::apply(&mut connection, group.iter().map(|request| &request.change)).map_err(failed);
+        patience = began.elapsed().mul_f64(factor).min(LONGEST_WAIT);
+        let done = std::mem::replace(&mut group, waiting.try_iter().take(LARGEST_GROUP).collect());
+        expected = done.len() + group.len();
+        answer(done, outcome);
+    }
+}
+
+/// Callers who were just answered tend to come straight back. Waiting for as many as were lately at work, but no longer
+/// than a commit takes, lets them share one fsync instead of queueing behind each other's. A lone caller never waits.
+fn gather(group: &mut Vec<Request>, waiting: &mpsc::Receiver<Request>, expected: usize, patience: Duration) {
+    let deadline = Instant::now() + patience;
+    loop {
+        group.extend(waiting.try_iter().take(LARGEST_GROUP - group.len()));
+        if group.len() >= expected.min(LARGEST_GROUP) || Instant::now() >= deadline {
+            return;
+        }
+        // Cheaper than being woken for each arrival.
+        std::thread::sleep(patience / 8);
+    }
+}
+
+/// One task answers the whole group, since waking each caller from this thread would cost a system call apiece.
+fn answer(group: Vec<Request>, outcome: Result<Vec<Option<i64>>>) {
+    let Some(runtime) = group.first().map(|request| request.runtime.clone()) else { return };
+    runtime.spawn(async move {
         for (at, request) in group.into_iter().enumerate() {
             let answer = outcome.as_ref().map_err(Clone::clone).and_then(|all| all[at].ok_or_else(Error::contended));
             let _ = request.answer.send(answer);
         }
-    }
+    });
 }

@@ -1,6 +1,6 @@
 //! Applies a group of changes in one SQLite transaction, each on its own conditions.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use esteira_store::ports::{Action, Commit, Condition, Key, Write};
 use jiff::Timestamp;
@@ -30,7 +30,7 @@ struct Group<'a> {
     put: CachedStatement<'a>,
     delete: CachedStatement<'a>,
     /// The commits of a group mostly add to the same few counters, so each is written once, at the end.
-    counts: HashMap<&'a Key, i64>,
+    counts: BTreeMap<&'a Key, i64>,
 }
 
 // `OR FAIL` spares SQLite a journal for each statement. Any failure rolls the whole group back anyway.
@@ -47,7 +47,7 @@ impl<'a> Group<'a> {
             version: connection.prepare_cached("SELECT version, expires FROM items WHERE key = ?1")?,
             put: connection.prepare_cached(PUT)?,
             delete: connection.prepare_cached("DELETE FROM items WHERE key = ?1")?,
-            counts: HashMap::new(),
+            counts: BTreeMap::new(),
         })
     }
 

@@ -61,6 +61,11 @@ impl Model {
         Some(self.find(id)?.tag)
     }
 
+    /// Where a bot step leaves its run's result.
+    pub fn result_variable(&self, id: &str) -> Option<&str> {
+        if let Kind::BotTask(task) = &self.find(id)?.kind { task.result_variable.as_deref() } else { None }
+    }
+
     fn find(&self, id: &str) -> Option<&Node> {
         self.nodes.get(*self.by_id.get(id)?)
     }

@@ -81,7 +81,7 @@ async fn one_deduplication_key_makes_one_run(world: &World) {
     assert_eq!(claim_all(&agent).await, json!([answers[0].json["id"]]));
     agent.report(&text(&answers[0].json["id"]), "succeeded").await.ok();
     assert_has(&queue().await.ok(), json!({"id": answers[0].json["id"], "status": "succeeded"}));
-    firm.admin.post("/api/a/bots/fiscal/runs", json!({"dedupKey": "nf-1"})).await.fails(400, "validation_failed");
+    firm.admin.post("/api/a/bots/fiscal/runs", json!({"dedupKey": "nf-1"})).await.fails(400, "unknown_field");
 }
 
 async fn a_run_that_nobody_claims_in_time_expires(world: &World) {
@@ -143,6 +143,27 @@ async fn an_aimed_run_goes_only_to_its_instance(world: &World) {
     assert_eq!(poll("w2").await, json!([aimed, open]));
 }
 
+async fn a_handler_that_was_cut_off_is_not_retried(world: &World) {
+    let (firm, agent) = firm_and_agent(world).await;
+    for kind in ["TaskTimeout", "AgentTerminated"] {
+        let id = firm.queue("fiscal", json!({"maxRetries": 1})).await;
+        let report = json!({"status": "failed", "error": {"type": kind, "message": "cut off"}});
+        agent.patch(&format!("/v1/runs/{}", agent.claim().await), report).await.ok();
+        assert_has(&firm.run(&id).await, json!({"status": "failed", "retriedAs": null}));
+    }
+}
+
+async fn a_run_aimed_at_an_absent_instance_lets_its_key_go_and_gets_it_back(world: &World) {
+    let (firm, agent) = firm_and_agent(world).await;
+    let aimed = firm.queue("fiscal", json!({"concurrencyKey": "a", "instanceId": "w2"})).await;
+    let open = firm.queue("fiscal", json!({"concurrencyKey": "a"})).await;
+    world.pass(2 * MINUTE).await;
+    assert_eq!(claim_all(&agent).await, json!([open]));
+    agent.report(&open, "succeeded").await.ok();
+    world.pass(2 * MINUTE).await;
+    assert_eq!(column(&agent.poll(json!({"instance": {"instance_id": "w2"}})).await, "id"), json!([aimed]));
+}
+
 on_both_stores!(
     runs_of_one_concurrency_key_go_out_one_at_a_time_by_priority,
     racing_runs_of_one_key_never_overlap_and_none_is_left_waiting,
@@ -152,4 +173,6 @@ on_both_stores!(
     a_reported_failure_is_retried_as_a_new_run_after_its_pause,
     an_ended_run_is_run_again_once_and_a_steps_run_is_not,
     an_aimed_run_goes_only_to_its_instance,
+    a_handler_that_was_cut_off_is_not_retried,
+    a_run_aimed_at_an_absent_instance_lets_its_key_go_and_gets_it_back,
 );

@@ -151,6 +151,73 @@ async fn more_runs_than_a_commit_holds_are_all_queued_and_all_cancelled(world: &
     assert_eq!(statuses().await, json!(vec!["canceled"; 35]));
 }
 
+/// A bot step that starts over after five minutes, and is followed by a condition on `ready`.
+fn filing_with_deadline() -> String {
+    let timer = timer_definition("timeDuration", "PT5M");
+    let late = format!(
+        r#"<boundaryEvent id="late" attachedToRef="file">{timer}</boundaryEvent><exclusiveGateway id="gate"/>"#
+    );
+    process("p", &(bot_step("file") + &late), &["start file gate end?ready", "late file"])
+}
+
+async fn a_timer_that_beats_a_succeeded_runs_result_waits_for_it(world: &World) {
+    let firm = world.firm().await;
+    let bot = firm.bot("fiscal").await;
+    let id = firm.launch(filing_with_deadline(), json!({"number": 1, "ready": true})).await;
+    let timer = world.wakes.0.lock().pop().unwrap();
+    bot.report(&bot.claim().await, "succeeded").await.ok();
+    world.clock.advance(5 * MINUTE);
+    world.app.workers.run(&timer.key).await.unwrap();
+    world.pass(MINUTE).await;
+    assert_eq!((firm.instance(&id).await["status"].take(), bot.poll(json!({})).await), (json!("COMPLETED"), json!([])));
+}
+
+async fn a_timer_does_not_discard_a_result_that_a_failed_job_holds_and_a_trigger_keeps_it(world: &World) {
+    let firm = world.firm().await;
+    let bot = firm.bot("fiscal").await;
+    let id = firm.launch(filing_with_deadline(), json!({"number": 1})).await;
+    bot.report(&bot.claim().await, "succeeded").await.ok();
+    world.settle().await;
+    world.pass(5 * MINUTE).await;
+    let jobs = failed_jobs(&firm).await;
+    assert_has(&jobs, json!([{"activityId": "late", "errorCode": "run_result_pending"}, {"activityId": "file"}]));
+    firm.admin.post(&retry_path(&jobs), json!({})).await.fails(400, "run_result_pending");
+    let trigger = format!("/api/a/instances/{id}/waits/{}/trigger", text(&jobs[1]["id"]));
+    firm.admin.post(&trigger, json!({"variables": {"ready": true}})).await.ok();
+    assert_has(
+        &firm.instance(&id).await,
+        json!({"status": "COMPLETED", "variables": {"run": {"status": "succeeded"}}}),
+    );
+    assert_eq!((bot.poll(json!({})).await, failed_jobs(&firm).await), (json!([]), json!([])));
+}
+
+async fn a_cancelled_run_is_not_retried_while_its_agent_works_nor_once_it_has_succeeded(world: &World) {
+    let firm = world.firm().await;
+    let bot = firm.bot("fiscal").await;
+    firm.launch(filing(), json!({"number": 1})).await;
+    let run = bot.claim().await;
+    firm.admin.post(&format!("/api/a/bot-runs/{run}/cancel"), json!({})).await.ok();
+    world.settle().await;
+    let retry = retry_path(&failed_jobs(&firm).await);
+    firm.admin.post(&retry, json!({})).await.fails(409, "agent_at_work");
+    bot.report(&run, "succeeded").await.is(409);
+    firm.admin.post(&retry, json!({})).await.fails(409, "succeeded_late");
+    assert_has(&firm.run(&run).await, json!({"status": "canceled", "succeededLate": true}));
+    assert_eq!(column(&firm.admin.get(&format!("/api/a/bot-runs/{run}/logs")).await.ok(), "level"), json!(["error"]));
+}
+
+async fn a_step_that_would_open_too_many_tasks_is_a_failed_job(world: &World) {
+    let firm = world.firm().await;
+    let bot = firm.bot("fiscal").await;
+    let wide = fan_out(250, |id| format!(r#"<userTask id="{id}" flowable:candidateUsers="${{people}}"/>"#));
+    let joined = bot_step("file") + r#"<sequenceFlow id="on" sourceRef="file" targetRef="split"/></process>"#;
+    let model = wide.replace(r#"targetRef="split""#, r#"targetRef="file""#).replace("</process>", &joined);
+    firm.launch(model, json!({"number": 1, "people": (0..100).map(|n| n.to_string()).collect::<Vec<_>>()})).await;
+    bot.report(&bot.claim().await, "succeeded").await.ok();
+    world.settle().await;
+    assert_eq!(column(&failed_jobs(&firm).await, "errorCode"), json!(["too_many_tasks"]));
+}
+
 on_both_stores!(
     a_person_approves_and_a_bot_files_the_invoice,
     a_failed_run_is_caught_as_bot_failed,
@@ -160,4 +227,8 @@ on_both_stores!(
     cancelling_the_instance_cancels_its_run_at_once,
     a_boundary_timer_cancels_the_run_that_it_interrupts,
     more_runs_than_a_commit_holds_are_all_queued_and_all_cancelled,
+    a_timer_that_beats_a_succeeded_runs_result_waits_for_it,
+    a_timer_does_not_discard_a_result_that_a_failed_job_holds_and_a_trigger_keeps_it,
+    a_cancelled_run_is_not_retried_while_its_agent_works_nor_once_it_has_succeeded,
+    a_step_that_would_open_too_many_tasks_is_a_failed_job,
 );

@@ -82,9 +82,11 @@ async fn a_file_deploys_all_of_its_processes_or_none(world: &World) {
 
 async fn forty_processes_fit_one_deploy(world: &World) {
     let firm = world.firm().await;
+    let name = "x".repeat(50_000);
     let with = |count: usize| {
-        let more =
-            (1..count).map(|n| format!(r#"<process id="p{n}" isExecutable="true"><startEvent id="s{n}"/></process>"#));
+        let more = (1..count).map(|n| {
+            format!(r#"<process id="p{n}" name="{name}" isExecutable="true"><startEvent id="s{n}"/></process>"#)
+        });
         approval("").replace("</process>", &format!("</process>{}", more.collect::<String>()))
     };
     assert!(firm.admin.upload(DEPLOY, with(41)).await.fails(400, "model_not_deployable").contains("40"));

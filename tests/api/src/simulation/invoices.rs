@@ -90,14 +90,12 @@ impl Invoices {
                 }
             }
             if let Some(job) = pick("/api/a/instances/failed-jobs").await {
-                cluster
-                    .send(
-                        &firm.admin,
-                        "POST",
-                        &format!("/api/a/instances/failed-jobs/{}/retry", text(&job["id"])),
-                        &json!({}),
-                    )
-                    .await;
+                let (instance, id) = (text(&job["processInstanceId"]), text(&job["id"]));
+                let path = match firm.run(&text(&job["runId"])).await["succeededLate"] == true {
+                    true => format!("/api/a/instances/{instance}/waits/{id}/trigger"),
+                    false => format!("/api/a/instances/failed-jobs/{id}/retry"),
+                };
+                cluster.send(&firm.admin, "POST", &path, &json!({})).await;
             }
         }
     }
@@ -127,8 +125,8 @@ impl Invoices {
             }
             done.remove("join");
             assert!(done.values().all(|times| *times == 1), "a step was doubled: {done:?}");
-            let filed =
-                runs.iter().filter(|run| run["processInstanceId"] == id && run["status"] == "succeeded").count();
+            let did_the_work = |run: &&Value| run["status"] == "succeeded" || run["succeededLate"] == true;
+            let filed = runs.iter().filter(|run| run["processInstanceId"] == id).filter(did_the_work).count();
             let steps = if instance["definitionKey"] == "invoice" { 1 } else { BOT_STEPS };
             assert!(
                 filed == steps || instance["status"] == "CANCELLED" && filed < steps,

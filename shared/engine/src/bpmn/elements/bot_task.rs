@@ -20,7 +20,7 @@ pub(in crate::bpmn) struct BotTask {
     task: Option<Expression>,
     priority: Option<Expression>,
     params: Vec<(String, Source)>,
-    result_variable: Option<String>,
+    pub(in crate::bpmn) result_variable: Option<String>,
 }
 
 #[derive(Debug)]
