@@ -63,6 +63,8 @@ def test_functions_start_fast_and_are_small(stack, tap, events, report):
         with started(stack.bootstrap(binary), settings) as function:
             assert all(function.invoke(event).get("statusCode", 200) < 300 for event in [first, *heaviest])
             peak = function.peak_megabytes()
+        # The stack's own functions may be busy meanwhile, under the keys of their roles.
+        calls = [call for call in calls if call.access_key == settings["AWS_ACCESS_KEY_ID"]]
         megabytes = stack.bootstrap(binary).stat().st_size / 2**20
         rows[binary] = (round(megabytes, 1), round(median(wall)), round(median(cpu)), len(calls), round(peak))
     report(
