@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::environment::{Fact, Reach};
+use crate::functions::Function;
 use crate::methods::Method;
 
 #[derive(Debug)]
@@ -22,6 +23,8 @@ pub(crate) enum Node {
     Path(Box<Node>, Vec<Segment>),
     /// `execution.getVariable(name)` and its kin.
     Execution(VariableCall, Reach, Box<Node>),
+    /// `var:name(variable, arguments...)`
+    Function(&'static Function, Box<Node>, Vec<Node>),
 }
 
 #[derive(Debug)]

@@ -20,6 +20,8 @@ pub enum Fact {
     ActivityId,
     ActivityName,
     UserId,
+    TaskName,
+    TaskAssignee,
 }
 
 pub trait Environment {

@@ -57,6 +57,12 @@ impl<'a> Evaluator<'a> {
             Node::Choice(arms, otherwise) => self.choice(arms, otherwise),
             Node::Path(base, segments) => self.path(base, segments),
             Node::Execution(call, reach, name) => self.execution(call, *reach, name),
+            Node::Function(function, name, arguments) => {
+                let name = self.name(name)?;
+                let variable = self.variable(&name, Reach::Nearest)?.unwrap_or_default();
+                let arguments = arguments.iter().map(|it| self.operand(it)).collect::<Result<Vec<_>, _>>()?;
+                function.call(variable, arguments, self.budget)
+            }
         }
     }
 

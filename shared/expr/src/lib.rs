@@ -7,6 +7,7 @@ mod coerce;
 mod environment;
 mod error;
 mod eval;
+mod functions;
 mod lexer;
 mod limits;
 mod methods;
@@ -32,7 +33,16 @@ pub struct Expression {
 impl Expression {
     /// Refuses bad syntax and every method or function that is not on the allow-list.
     pub fn parse(source: &str) -> Result<Self, Error> {
-        let (root, writes) = parser::parse(source)?;
+        Self::compile(source, false)
+    }
+
+    /// For a task listener, where `task` is the task and not a variable.
+    pub fn parse_with_task(source: &str) -> Result<Self, Error> {
+        Self::compile(source, true)
+    }
+
+    fn compile(source: &str, has_task: bool) -> Result<Self, Error> {
+        let (root, writes) = parser::parse(source, has_task)?;
         Ok(Self { source: source.into(), root, writes })
     }
 

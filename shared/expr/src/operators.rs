@@ -52,7 +52,7 @@ pub(crate) fn is_empty(value: &Value) -> bool {
     }
 }
 
-fn equal(left: &Value, right: &Value) -> Result<bool, Error> {
+pub(crate) fn equal(left: &Value, right: &Value) -> Result<bool, Error> {
     Ok(match (left, right) {
         (Value::Null, other) | (other, Value::Null) => other.is_null(),
         (Value::Number(_), _) | (_, Value::Number(_)) => compare_numbers(left, right)?.is_eq(),

@@ -5,12 +5,13 @@ use std::cmp::Ordering;
 use crate::ast::{Arithmetic, Binary, Node, Segment, Unary, VariableCall};
 use crate::environment::{Fact, Reach};
 use crate::error::{Error, excerpt};
+use crate::functions::Function;
 use crate::lexer::{self, Token};
 use crate::limits::{MAX_NESTING, MAX_SOURCE};
 use crate::methods::Method;
 
 /// The tree, and whether evaluating it can change a variable.
-pub(crate) fn parse(source: &str) -> Result<(Node, bool), Error> {
+pub(crate) fn parse(source: &str, has_task: bool) -> Result<(Node, bool), Error> {
     let mut parts = Vec::new();
     let mut writes = false;
     let mut rest = source;
@@ -29,7 +30,7 @@ pub(crate) fn parse(source: &str) -> Result<(Node, bool), Error> {
         }
         let mut tokens = lexer::tokens(&mut rest)?;
         tokens.reverse();
-        let mut parser = Parser { tokens, depth: 0, writes };
+        let mut parser = Parser { tokens, depth: 0, writes, has_task };
         parts.push(parser.enclosed("}")?);
         writes = parser.writes;
     }
@@ -48,6 +49,7 @@ struct Parser<'a> {
     tokens: Vec<Token<'a>>,
     depth: usize,
     writes: bool,
+    has_task: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -158,7 +160,8 @@ impl<'a> Parser<'a> {
     fn primary(&mut self) -> Result<Node, Error> {
         match self.tokens.pop() {
             Some(Token::Literal(value)) => Ok(Node::Constant(value)),
-            Some(Token::Name("execution")) => self.execution(),
+            Some(Token::Name("execution")) => self.object("execution"),
+            Some(Token::Name("task")) if self.has_task => self.object("task"),
             Some(Token::Name("authenticatedUserId")) => Ok(Node::Fact(Fact::UserId)),
             Some(Token::Name(name)) => self.variable(name),
             Some(Token::Symbol("(")) => self.enclosed(")"),
@@ -170,28 +173,43 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn variable(&self, name: &str) -> Result<Node, Error> {
-        let function = match self.tokens.as_slice() {
-            [.., Token::Symbol("(")] => name.to_owned(),
-            [.., Token::Symbol("("), Token::Name(local), Token::Symbol(":")] => format!("{name}:{local}"),
+    fn variable(&mut self, name: &str) -> Result<Node, Error> {
+        let is_library = matches!(name, "var" | "vars" | "variables");
+        let local = match self.tokens.as_slice() {
+            [.., Token::Symbol("(")] => return Err(unknown_function(name)),
+            [.., Token::Symbol("("), Token::Name(local), Token::Symbol(":")] => *local,
             // `var:gt(...)`, whose second half was read as an operator.
-            [.., Token::Symbol("("), Token::Symbol("==" | "!=" | "<" | "<=" | ">" | ">="), Token::Symbol(":")] => {
-                format!("{name}:…")
-            }
+            [.., Token::Symbol("("), Token::Symbol(local), Token::Symbol(":")] if is_library => *local,
             _ => return Ok(Node::Variable(name.into())),
         };
-        Err(Error::unsupported(format!("a função '{}' não é suportada", excerpt(&function))))
+        self.tokens.truncate(self.tokens.len() - 3);
+        let unknown = || unknown_function(&format!("{name}:{local}"));
+        let mut arguments = self.separated(")", Self::expression)?.into_iter();
+        if (name, local, arguments.len()) == ("date", "format", 1) {
+            // It gives a date's ISO 8601 text, which is how dates are already held.
+            return Ok(Node::Text(arguments.collect()));
+        }
+        let variable = match arguments.next().filter(|_| is_library).ok_or_else(unknown)? {
+            // A bare name is not evaluated, so the variable need not exist.
+            Node::Variable(name) => Node::Constant(String::from(name).into()),
+            other => other,
+        };
+        let function = Function::find(local, arguments.len()).ok_or_else(unknown)?;
+        Ok(Node::Function(function, variable.into(), arguments.collect()))
     }
 
-    /// `execution` is not a value: each of its members is resolved here.
-    fn execution(&mut self) -> Result<Node, Error> {
+    /// `execution` and `task` are not values: each of their members is resolved here.
+    fn object(&mut self, object: &str) -> Result<Node, Error> {
         self.expect(".")?;
         let member = self.name()?;
         let arguments = self.arguments()?;
-        if let Some(fact) = fact(member, arguments.as_deref()) {
+        if let Some(fact) = fact(object, member, arguments.as_deref()) {
             return Ok(Node::Fact(fact));
         }
-        let (method, reach) = member.strip_suffix("Local").map_or((member, Reach::Nearest), |it| (it, Reach::Local));
+        let (method, reach) = member
+            .strip_suffix("Local")
+            .filter(|_| object == "execution")
+            .map_or((member, Reach::Nearest), |it| (it, Reach::Local));
         let mut arguments = arguments.into_iter().flatten().map(Box::new);
         let (call, name) = match (method, arguments.next(), arguments.next(), arguments.next()) {
             ("getVariable", Some(name), None, None) => (VariableCall::Get, name),
@@ -200,7 +218,7 @@ impl<'a> Parser<'a> {
             ("setVariable", Some(name), Some(value), None) => (VariableCall::Set(value), name),
             _ => {
                 let member = excerpt(member);
-                return Err(Error::unsupported(format!("'execution.{member}' não é suportado nessa forma")));
+                return Err(Error::unsupported(format!("'{object}.{member}' não é suportado nessa forma")));
             }
         };
         self.writes |= matches!(call, VariableCall::Set(_) | VariableCall::Remove);
@@ -208,8 +226,12 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// A property of `execution`, by its name or by its getter's.
-fn fact(member: &str, arguments: Option<&[Node]>) -> Option<Fact> {
+fn unknown_function(name: &str) -> Error {
+    Error::unsupported(format!("a função '{}' não é suportada, ou não com esses argumentos", excerpt(name)))
+}
+
+/// A property of `execution` or `task`, by its name or by its getter's.
+fn fact(object: &str, member: &str, arguments: Option<&[Node]>) -> Option<Fact> {
     let property = match arguments {
         None => member.to_owned(),
         Some([]) => {
@@ -218,12 +240,14 @@ fn fact(member: &str, arguments: Option<&[Node]>) -> Option<Fact> {
         }
         Some(_) => return None,
     };
-    match property.as_str() {
-        "processInstanceId" | "rootProcessInstanceId" => Some(Fact::InstanceId),
-        "processInstanceBusinessKey" => Some(Fact::BusinessKey),
-        "processDefinitionKey" => Some(Fact::DefinitionKey),
-        "currentActivityId" | "activityId" => Some(Fact::ActivityId),
-        "currentActivityName" => Some(Fact::ActivityName),
+    match (object, property.as_str()) {
+        (_, "processInstanceId") | ("execution", "rootProcessInstanceId") => Some(Fact::InstanceId),
+        ("execution", "processInstanceBusinessKey") => Some(Fact::BusinessKey),
+        ("execution", "processDefinitionKey") => Some(Fact::DefinitionKey),
+        ("execution", "currentActivityId" | "activityId") | ("task", "taskDefinitionKey") => Some(Fact::ActivityId),
+        ("execution", "currentActivityName") => Some(Fact::ActivityName),
+        ("task", "name") => Some(Fact::TaskName),
+        ("task", "assignee") => Some(Fact::TaskAssignee),
         _ => None,
     }
 }

@@ -8,16 +8,25 @@ use serde_json::Value;
 use super::model::Model;
 use super::run::{Path, Run};
 use super::state::State;
+use super::tokens::Token;
 use crate::xml::non_blank;
 use crate::{Context, Failure, MAX_NAME, TokenId, Variables, is_too_long};
 
 /// serde_json loads 128 levels, and the stored state wraps a variable in a few of its own.
 const MAX_RECEIVED_DEPTH: usize = 100;
 
+/// Refuses a value that, put in a list, would be too deep to load again.
+pub(super) fn storable(value: &Value) -> Result<(), esteira_expr::Error> {
+    weigh(value, MAX_RECEIVED_DEPTH - 1).map(drop)
+}
+
 impl State {
-    /// The variables, from `token` outwards, that already have `name`; else the instance's.
-    fn holder(&mut self, token: TokenId, name: &str) -> &mut Variables {
-        let holder = self.tokens.lineage(token).find(|(_, token)| token.locals.contains_key(name)).map(|(id, _)| id);
+    /// The variables, from `token` outwards, that already have `name` or that keep all that is set below them;
+    /// else the instance's.
+    pub(super) fn holder(&mut self, token: TokenId, name: &str) -> &mut Variables {
+        let keeps = |token: &Token| token.kind.is_activity() && self.tokens.aggregates(token.parent);
+        let holder = self.tokens.lineage(token).find(|(_, token)| token.locals.contains_key(name) || keeps(token));
+        let holder = holder.map(|(id, _)| id);
         holder.and_then(|id| self.tokens.get_mut(id)).map_or(&mut self.variables, |token| &mut token.locals)
     }
 }
@@ -27,11 +36,13 @@ struct View<'v, 'a> {
     context: &'a Context<'a>,
     state: &'v mut State,
     path: &'v mut Path<'a>,
+    task: TokenId,
 }
 
 impl View<'_, '_> {
     fn holder(&mut self, name: &str, reach: Reach) -> &mut Variables {
-        if reach == Reach::Local || self.path.locals.contains_key(name) {
+        if reach == Reach::Local || self.path.locals.contains_key(name) || self.state.tokens.aggregates(self.path.scope)
+        {
             return &mut self.path.locals;
         }
         self.state.holder(self.path.scope, name)
@@ -63,6 +74,8 @@ impl Environment for View<'_, '_> {
             Fact::DefinitionKey => Some(self.model.key()),
             Fact::ActivityId => Some(&self.path.node.id),
             Fact::ActivityName => self.path.node.name.as_deref(),
+            Fact::TaskName => self.state.task(self.task)?.name.as_deref(),
+            Fact::TaskAssignee => self.state.task(self.task)?.assignee.as_deref(),
             Fact::UserId => self.context.user_id,
         }
     }
@@ -88,7 +101,10 @@ impl<'a> Run<'a> {
     }
 
     fn view<'v>(&'v mut self, path: &'v mut Path<'a>) -> (View<'v, 'a>, &'v mut esteira_expr::Budget) {
-        (View { model: self.model, context: self.context, state: &mut self.state, path }, &mut self.budget)
+        (
+            View { model: self.model, context: self.context, state: &mut self.state, path, task: self.task },
+            &mut self.budget,
+        )
     }
 
     pub(super) fn set_variable(&mut self, path: &mut Path<'a>, name: &str, value: Value, reach: Reach) {
@@ -120,6 +136,39 @@ impl<'a> Run<'a> {
         })
     }
 
+    pub(super) fn holds(
+        &mut self,
+        element: &Arc<str>,
+        path: &mut Path<'a>,
+        condition: &Expression,
+    ) -> Result<bool, Failure> {
+        match self.evaluate_for(element, path, condition)? {
+            Value::Bool(truth) => Ok(truth),
+            other => {
+                let (source, result) = (excerpt(condition.source()), other.to_string());
+                let cause = format!("a condição {source} resultou em {}, e não em true ou false", excerpt(&result));
+                Err(Failure::at(element, "condition_not_boolean", cause))
+            }
+        }
+    }
+
+    pub(super) fn notify(&mut self, path: &mut Path<'a>, listeners: &[Expression]) -> Result<(), Failure> {
+        listeners.iter().try_for_each(|listener| self.evaluate(path, listener).map(drop))
+    }
+
+    /// Runs listeners where an open task rests, as if its path were moving.
+    pub(super) fn notify_task(&mut self, task: TokenId, listeners: &[Expression]) -> Result<(), Failure> {
+        let Some(token) = self.state.tokens.get_mut(task).filter(|_| !listeners.is_empty()) else { return Ok(()) };
+        let node = self.model.node(&token.element)?;
+        let mut path = Path { node, scope: token.parent, locals: std::mem::take(&mut token.locals) };
+        self.task = task;
+        self.notify(&mut path, listeners)?;
+        if let Some(token) = self.state.tokens.get_mut(task) {
+            token.locals = path.locals;
+        }
+        Ok(())
+    }
+
     /// Trimmed text. `None` if there is no expression, or if it gives null or a blank.
     pub(super) fn text(&mut self, path: &mut Path<'a>, source: Option<&Expression>) -> Result<Option<String>, Failure> {
         let Some(expression) = source else { return Ok(None) };
@@ -146,8 +195,12 @@ pub(super) fn identifier(text: &str) -> Result<String, String> {
     Ok(text.to_owned())
 }
 
+/// A number's text, without a fraction of zeros.
+pub(super) fn whole(text: &str) -> &str {
+    let parts = text.split_once('.').filter(|(_, fraction)| fraction.bytes().all(|digit| digit == b'0'));
+    parts.map_or(text, |(whole, _)| whole)
+}
+
 pub(super) fn priority(text: &str) -> Result<i32, String> {
-    let whole = text.split_once('.').filter(|(_, fraction)| fraction.bytes().all(|digit| digit == b'0'));
-    let whole = whole.map_or(text, |(whole, _)| whole);
-    whole.parse().map_err(|_| format!("a prioridade '{}' não é um número inteiro de 32 bits", excerpt(text)))
+    whole(text).parse().map_err(|_| format!("a prioridade '{}' não é um número inteiro de 32 bits", excerpt(text)))
 }

@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use esteira_expr::{Expression, excerpt};
-use serde_json::Value;
+use esteira_expr::Expression;
 
-use super::elements::Kind;
+use super::elements::{Kind, skip};
 use super::model::NodeIndex;
 use super::run::{Path, Run};
 use crate::Failure;
@@ -15,6 +14,9 @@ pub(super) struct Flow {
     pub(super) id: Arc<str>,
     pub(super) target: NodeIndex,
     pub(super) guard: Guard,
+    /// While skipping is on, it stands in for the guard.
+    pub(super) skip: Option<Box<Expression>>,
+    pub(super) listeners: Vec<Expression>,
 }
 
 #[derive(Debug)]
@@ -25,18 +27,33 @@ pub(super) enum Guard {
     Otherwise,
 }
 
-/// Takes every flow that is open, or only the first after an exclusive gateway. With no flow the path ends.
+/// Takes every flow that is open. With no flow the path ends.
 pub(super) fn leave<'a>(run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Failure> {
+    let Some((first, others)) = choose(run, &mut path)? else { return Ok(()) };
+    let (node, scope) = (path.node, path.scope);
+    // As in Flowable, the first branch is the same execution and keeps its local variables.
+    follow(run, path, first)?;
+    others.into_iter().try_for_each(|flow| follow(run, Path::new(node, scope), flow))
+}
+
+pub(super) fn follow<'a>(run: &mut Run<'a>, path: Path<'a>, flow: &'a Flow) -> Result<(), Failure> {
+    run.enter(Path { node: &run.model.nodes[flow.target], ..path }, Some(flow))
+}
+
+/// The first open flow, and the others. An exclusive gateway stops at the first.
+pub(super) fn choose<'a>(run: &mut Run<'a>, path: &mut Path<'a>) -> Result<Option<(&'a Flow, Vec<&'a Flow>)>, Failure> {
     let node = path.node;
     let (mut first, mut others, mut default) = (None, Vec::new(), None);
     for flow in &node.outgoing {
-        let is_open = match &flow.guard {
-            Guard::Always => true,
-            Guard::When(condition) => holds(run, &mut path, flow, condition)?,
-            Guard::Otherwise => {
+        let skipped = flow.skip.as_ref().map(|it| skip::decide(run, &flow.id, path, it)).transpose()?.flatten();
+        let is_open = match (&flow.guard, skipped) {
+            (Guard::Otherwise, None | Some(false)) => {
                 default = Some(flow);
                 false
             }
+            (_, Some(is_open)) => is_open,
+            (Guard::Always, None) => true,
+            (Guard::When(condition), None) => run.holds(&flow.id, path, condition)?,
         };
         if is_open && first.is_some() {
             others.push(flow);
@@ -49,21 +66,7 @@ pub(super) fn leave<'a>(run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Fai
     }
     let Some(first) = first.or(default) else {
         let cause = "nenhuma condição de saída é verdadeira e não há fluxo padrão";
-        return if node.outgoing.is_empty() { Ok(()) } else { Err(Failure::at(&node.id, "no_outgoing_flow", cause)) };
+        return if node.outgoing.is_empty() { Ok(None) } else { Err(Failure::at(&node.id, "no_outgoing_flow", cause)) };
     };
-    // As in Flowable, the first branch is the same execution and keeps its local variables.
-    let (scope, nodes) = (path.scope, &run.model.nodes);
-    run.enter(Path { node: &nodes[first.target], ..path }, Some(first))?;
-    others.into_iter().try_for_each(|flow| run.enter(Path::new(&nodes[flow.target], scope), Some(flow)))
-}
-
-fn holds<'a>(run: &mut Run<'a>, path: &mut Path<'a>, flow: &Flow, condition: &Expression) -> Result<bool, Failure> {
-    match run.evaluate_for(&flow.id, path, condition)? {
-        Value::Bool(truth) => Ok(truth),
-        other => {
-            let (source, result) = (excerpt(condition.source()), other.to_string());
-            let cause = format!("a condição {source} resultou em {}, e não em true ou false", excerpt(&result));
-            Err(Failure::at(&flow.id, "condition_not_boolean", cause))
-        }
-    }
+    Ok(Some((first, others)))
 }

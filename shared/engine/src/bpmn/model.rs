@@ -3,7 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use esteira_expr::Expression;
+
 use super::elements::Kind;
+use super::elements::data_object::DataObjects;
+use super::elements::listeners::Listeners;
+use super::elements::repetition::Repetition;
 use super::flow::Flow;
 use crate::Failure;
 
@@ -15,9 +20,19 @@ pub struct Model {
     pub(super) key: String,
     pub(super) name: Option<String>,
     pub(super) documentation: Option<String>,
-    pub(super) start: NodeIndex,
+    pub(super) body: Body,
+    pub(super) listeners: Listeners,
     pub(super) nodes: Vec<Node>,
     pub(super) by_id: HashMap<Arc<str>, NodeIndex>,
+}
+
+/// What a process and a subprocess have in common.
+#[derive(Debug, Default)]
+pub(super) struct Body {
+    pub(super) start: NodeIndex,
+    /// The start events of its event subprocesses.
+    pub(super) handlers: Vec<NodeIndex>,
+    pub(super) data: DataObjects,
 }
 
 #[derive(Debug)]
@@ -28,8 +43,16 @@ pub(super) struct Node {
     pub(super) kind: Kind,
     /// In file order, which is the order in which Flowable tries and takes them.
     pub(super) outgoing: Vec<Flow>,
-    pub(super) incoming: usize,
+    /// Each flow's id and source.
+    pub(super) incoming: Vec<(Arc<str>, NodeIndex)>,
     pub(super) boundaries: Vec<NodeIndex>,
+    /// The activity of a boundary event, or the event subprocess of a start event.
+    pub(super) host: Option<NodeIndex>,
+    /// The activity that undoes this one.
+    pub(super) compensation: Option<NodeIndex>,
+    pub(super) listeners: Listeners,
+    pub(super) repetition: Option<Repetition>,
+    pub(super) skip: Option<Box<Expression>>,
 }
 
 impl Model {
@@ -46,7 +69,7 @@ impl Model {
     }
 
     pub fn start_form_key(&self) -> Option<&str> {
-        match &self.nodes.get(self.start)?.kind {
+        match &self.nodes.get(self.body.start)?.kind {
             Kind::Start(start) => start.form_key.as_deref(),
             _ => None,
         }
@@ -75,8 +98,8 @@ impl Model {
         self.find(id).ok_or_else(|| mismatch(id))
     }
 
-    pub(super) fn boundaries<'a>(&'a self, host: &'a Node) -> impl Iterator<Item = &'a Node> {
-        host.boundaries.iter().map(|index| &self.nodes[*index])
+    pub(super) fn each<'a>(&'a self, indexes: &'a [NodeIndex]) -> impl Iterator<Item = &'a Node> + Clone {
+        indexes.iter().map(|index| &self.nodes[*index])
     }
 }
 

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, VecDeque};
 
 use esteira_expr::Budget;
 
-use super::elements::{self, boundary_event};
-use super::flow::{self, Flow};
+use super::elements::{self, catching, compensation, conditional, exclusive_gateway, inclusive_gateway, subprocess};
+use super::flow::Flow;
 use super::model::{Model, Node};
 use super::state::State;
 use super::step::Step;
@@ -36,6 +36,8 @@ impl<'a> Path<'a> {
 enum Move<'a> {
     Enter(Option<&'a Flow>),
     Leave,
+    /// Leaves by a flow that is already chosen.
+    Take(&'a Flow),
 }
 
 pub(super) struct Run<'a> {
@@ -45,7 +47,13 @@ pub(super) struct Run<'a> {
     pub(super) history: Recorder,
     pub(super) effects: Vec<Effect>,
     pub(super) budget: Budget,
-    queue: VecDeque<(Path<'a>, Move<'a>)>,
+    /// The task whose listeners are running.
+    pub(super) task: TokenId,
+    /// Each move has its serial number.
+    queue: VecDeque<(Path<'a>, Move<'a>, usize)>,
+    last_move: usize,
+    /// For a scope that was swept but stays open, the last of the moves that no longer count.
+    swept: BTreeMap<TokenId, usize>,
     /// How many moves each scope has in the queue.
     moving: BTreeMap<TokenId, u32>,
     entries: u32,
@@ -63,7 +71,10 @@ impl<'a> Run<'a> {
             history: Recorder::new(),
             effects: Vec::new(),
             budget: Budget::default(),
+            task: ROOT,
             queue: VecDeque::new(),
+            last_move: 0,
+            swept: BTreeMap::new(),
             moving: BTreeMap::new(),
             entries: 0,
         }
@@ -80,33 +91,74 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
+    pub(super) fn is_iteration(&self, path: &Path) -> bool {
+        path.node.repetition.is_some() && self.state.tokens.is_loop(path.scope)
+    }
+
     /// Completes an element that did not have to wait.
     pub(super) fn pass(&mut self, path: Path<'a>) {
         self.history.pass(&path.node.id);
+        self.leave(path);
+    }
+
+    pub(super) fn leave(&mut self, path: Path<'a>) {
         self.push(path, Move::Leave);
+    }
+
+    pub(super) fn take(&mut self, path: Path<'a>, flow: &'a Flow) {
+        self.push(path, Move::Take(flow));
     }
 
     fn push(&mut self, path: Path<'a>, next: Move<'a>) {
         *self.moving.entry(path.scope).or_default() += 1;
-        self.queue.push_back((path, next));
+        self.last_move += 1;
+        // An iteration ends before the next one runs, so that its completion condition can still stop that one.
+        if matches!(next, Move::Leave) && self.is_iteration(&path) {
+            self.queue.push_front((path, next, self.last_move));
+        } else {
+            self.queue.push_back((path, next, self.last_move));
+        }
+    }
+
+    /// Forgets the moves that a scope has in the queue.
+    pub(super) fn drop_moves(&mut self, scope: TokenId) {
+        self.swept.insert(scope, self.last_move);
+    }
+
+    fn advance(&mut self, path: Path<'a>, next: Move<'a>, serial: usize) -> Result<(), Failure> {
+        let scope = path.scope;
+        // The moves of a scope that was interrupted are dropped here.
+        if !self.is_open(scope) {
+            return Ok(());
+        }
+        match next {
+            _ if self.swept.get(&scope).is_some_and(|last| serial <= *last) => {}
+            Move::Enter(via) => elements::enter(self, path, via)?,
+            Move::Leave => elements::leave(self, path)?,
+            Move::Take(flow) => exclusive_gateway::leave(self, path, flow)?,
+        }
+        conditional::check_around(self, scope)?;
+        let moving = self.moving.entry(scope).or_insert(1);
+        *moving -= 1;
+        if *moving > 0 || !self.is_open(scope) {
+            Ok(())
+        } else if self.state.tokens.work(scope).next().is_some() {
+            subprocess::disarm_if_completing(self, scope)?;
+            inclusive_gateway::fire_ready(self, scope)
+        } else {
+            self.complete(scope)
+        }
     }
 
     /// Moves every token until it rests or ends.
     pub(super) fn finish(mut self) -> Result<Step, Failure> {
-        while let Some((path, next)) = self.queue.pop_front() {
-            let scope = path.scope;
-            // The moves of a scope that was interrupted are dropped here.
-            if !self.is_open(scope) {
-                continue;
+        loop {
+            while let Some((path, next, serial)) = self.queue.pop_front() {
+                self.advance(path, next, serial)?;
             }
-            match next {
-                Move::Enter(via) => elements::enter(&mut self, path, via)?,
-                Move::Leave => flow::leave(&mut self, path)?,
-            }
-            let moving = self.moving.entry(scope).or_insert(1);
-            *moving -= 1;
-            if *moving == 0 && !self.state.tokens.has_work(scope) {
-                self.complete(scope)?;
+            conditional::check_all(&mut self)?;
+            if self.queue.is_empty() {
+                break;
             }
         }
         let Self { state, history, mut effects, .. } = self;
@@ -130,21 +182,30 @@ impl<'a> Run<'a> {
         let id = id.ok_or_else(|| {
             Failure::at(&node.id, "too_many_tokens", format!("a instância passou de {MAX_TOKENS} tarefas e esperas"))
         })?;
-        self.spend(node, size_of::<Token>() * (1 + node.boundaries.len()))?;
+        let is_whole = kind.is_activity() && !self.state.tokens.is_loop(scope) || matches!(kind, TokenKind::Loop(_));
+        let boundaries = if is_whole { &node.boundaries[..] } else { &[] };
+        self.spend(node, size_of::<Token>() * (1 + boundaries.len()))?;
         self.state.last_token = id;
         if kind.is_activity() {
             self.history.open(&node.id, id, matches!(kind, TokenKind::Task(_)));
         }
         self.state.tokens.insert(id, Token { element: node.id.clone(), parent: scope, locals, kind });
-        boundary_event::arm(self, node, id)?;
+        catching::arm(self, self.model.each(boundaries), id)?;
         Ok(id)
     }
 
     /// Ends an activity or a scope normally, whatever is still in it, and carries on from there.
     pub(super) fn complete(&mut self, id: TokenId) -> Result<(), Failure> {
         if id == ROOT {
+            let model = self.model;
+            if let Some(start) = model.nodes.get(model.body.start) {
+                self.notify(&mut Path::new(start, ROOT), &model.listeners.end)?;
+            }
             self.end(Status::Completed);
-        } else if let Some(Token { element, parent, locals, .. }) = self.close(id, Ending::Completed) {
+            return Ok(());
+        }
+        compensation::hand_over(self, id)?;
+        if let Some(Token { element, parent, locals, .. }) = self.close(id, Ending::Completed) {
             self.push(Path { node: self.model.node(&element)?, scope: parent, locals }, Move::Leave);
         }
         Ok(())

@@ -58,9 +58,9 @@ fn as_task(token: &Token) -> Option<&UserTask> {
 
 fn as_wait(id: TokenId, token: &Token) -> Option<Wait> {
     let kind = match &token.kind {
-        TokenKind::Timer(alarm) | TokenKind::BoundaryTimer(alarm) => WaitKind::Timer { due: alarm.due },
+        TokenKind::Timer(alarm) | TokenKind::ArmedTimer(alarm) => WaitKind::Timer { due: alarm.due },
         TokenKind::Bot => WaitKind::Bot,
-        TokenKind::Scope | TokenKind::Task(_) | TokenKind::Join(_) => return None,
+        _ => return None,
     };
     Some(Wait { id, activity_id: token.element.clone(), kind })
 }

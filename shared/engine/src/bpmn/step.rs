@@ -1,6 +1,6 @@
 //! Applies one command to an instance.
 
-use super::elements::{bot_task, boundary_event};
+use super::elements::{bot_task, catching, subprocess, user_task};
 use super::model::Model;
 use super::run::{Path, Run};
 use super::state::State;
@@ -19,8 +19,8 @@ pub fn step(model: &Model, state: State, command: Command, context: &Context) ->
     let mut run = Run::new(model, state, context);
     match command {
         Command::Start { variables } => start(&mut run, variables)?,
-        Command::CompleteTask { task, variables } => complete_task(&mut run, task, variables)?,
-        Command::AssignTask { task, assignee } => assign_task(&mut run, task, assignee)?,
+        Command::CompleteTask { task, variables } => user_task::complete(&mut run, task, variables)?,
+        Command::AssignTask { task, assignee } => user_task::assign(&mut run, task, assignee)?,
         Command::Trigger { wait, variables } => trigger(&mut run, wait, variables)?,
         Command::BotSucceeded { wait, result } => bot_task::succeed(&mut run, wait, result)?,
         Command::BotFailed { wait, result, message } => bot_task::fail(&mut run, wait, result, &message)?,
@@ -33,36 +33,27 @@ fn start(run: &mut Run, variables: Variables) -> Result<(), Failure> {
     if run.state.status != Status::Running || run.state.last_token != ROOT {
         return Err(Failure::new("already_started", "A instância já foi iniciada."));
     }
-    let start = run.model.nodes.get(run.model.start);
+    let model = run.model;
+    let start = model.nodes.get(model.body.start);
     let start = start.ok_or_else(|| Failure::new("not_deployable", "O modelo tem erros e não pode ser executado."))?;
     run.receive(ROOT, variables)?;
-    run.enter(Path::new(start, ROOT), None)
-}
-
-fn complete_task(run: &mut Run, task: TokenId, variables: Variables) -> Result<(), Failure> {
-    run.state.task(task).ok_or_else(no_such_task)?;
-    run.receive(task, variables)?;
-    run.complete(task)
-}
-
-fn assign_task(run: &mut Run, task: TokenId, assignee: Option<String>) -> Result<(), Failure> {
-    let Some(TokenKind::Task(task)) = run.state.tokens.get_mut(task).map(|token| &mut token.kind) else {
-        return Err(no_such_task());
-    };
-    task.assignee = assignee;
-    Ok(())
+    for (name, value) in &model.body.data.initial {
+        run.state.variables.entry(name).or_insert_with(|| value.clone());
+    }
+    run.notify(&mut Path::new(start, ROOT), &model.listeners.start)?;
+    subprocess::begin(run, ROOT, &model.body, start)
 }
 
 fn trigger(run: &mut Run, wait: TokenId, variables: Variables) -> Result<(), Failure> {
     run.receive(wait, variables)?;
     match run.state.tokens.get(wait).map(|token| &token.kind) {
         Some(TokenKind::Timer(_)) => run.complete(wait),
-        Some(TokenKind::BoundaryTimer(_)) => boundary_event::fire_timer(run, wait),
+        Some(TokenKind::ArmedTimer(_)) => catching::fire_timer(run, wait),
         Some(TokenKind::Bot) => {
             run.effects.push(Effect::CancelRun { wait });
             run.complete(wait)
         }
-        Some(TokenKind::Scope | TokenKind::Task(_) | TokenKind::Join(_)) | None => Err(no_such_wait()),
+        _ => Err(no_such_wait()),
     }
 }
 
@@ -72,10 +63,6 @@ fn cancel(run: &mut Run) -> Result<(), Failure> {
     }
     run.end(Status::Cancelled);
     Ok(())
-}
-
-fn no_such_task() -> Failure {
-    Failure::new("task_not_found", "A tarefa não existe ou já terminou.")
 }
 
 pub(super) fn no_such_wait() -> Failure {

@@ -9,11 +9,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::elements::repetition::Progress;
 use crate::schedule::Alarm;
 use crate::{TokenId, UserTask, Variables, is_default};
 
 /// The instance itself, which is a scope but has no token.
 pub(super) const ROOT: TokenId = TokenId(0);
+const LAST: TokenId = TokenId(u32::MAX);
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Token {
@@ -35,8 +37,18 @@ pub(super) enum TokenKind {
     Task(Box<UserTask>),
     Bot,
     Timer(Alarm),
-    BoundaryTimer(Alarm),
+    /// A timer that listens for its parent.
+    #[serde(rename = "boundary_timer")]
+    ArmedTimer(Alarm),
+    /// A conditional event that listens for its parent, and whether its condition held when last looked at.
+    Watch(bool),
+    /// An event-based gateway or a conditional catch event, which waits for the tokens below it.
+    Listening,
     Join(Arrivals),
+    /// A repeated activity as a whole.
+    Loop(Box<Progress>),
+    /// Rests at a compensation handler, and names the activity of its scope that the handler undoes.
+    Compensable(Arc<str>),
 }
 
 /// How many tokens wait on each incoming flow of a join. A flow with none has no entry.
@@ -48,16 +60,22 @@ enum Role {
     Work,
     /// Listens on its parent's behalf, and goes when the parent goes.
     Listener,
+    /// Only remembers something.
+    Record,
 }
 
 impl TokenKind {
     fn role(&self) -> Role {
-        if matches!(self, Self::BoundaryTimer(_)) { Role::Listener } else { Role::Work }
+        match self {
+            Self::ArmedTimer(_) | Self::Watch(_) => Role::Listener,
+            Self::Compensable(_) => Role::Record,
+            _ => Role::Work,
+        }
     }
 
     /// Whether the history has a row that stays active for as long as the token lives.
     pub(super) fn is_activity(&self) -> bool {
-        !matches!(self, Self::BoundaryTimer(_) | Self::Join(_))
+        matches!(self, Self::Scope | Self::Task(_) | Self::Bot | Self::Timer(_) | Self::Listening)
     }
 }
 
@@ -66,6 +84,8 @@ pub(super) struct Tokens {
     by_id: BTreeMap<TokenId, Token>,
     by_parent: BTreeSet<(TokenId, Role, TokenId)>,
     joins: BTreeMap<(TokenId, Arc<str>), TokenId>,
+    /// Each with its parent first.
+    watches: BTreeSet<(TokenId, TokenId)>,
 }
 
 impl Tokens {
@@ -95,6 +115,9 @@ impl Tokens {
         if let TokenKind::Join(_) = token.kind {
             self.joins.insert((token.parent, token.element.clone()), id);
         }
+        if let TokenKind::Watch(_) = token.kind {
+            self.watches.insert((token.parent, id));
+        }
         self.by_id.insert(id, token);
     }
 
@@ -104,6 +127,7 @@ impl Tokens {
         if let TokenKind::Join(_) = token.kind {
             self.joins.remove(&(token.parent, token.element.clone()));
         }
+        self.watches.remove(&(token.parent, id));
         Some(token)
     }
 
@@ -111,8 +135,43 @@ impl Tokens {
         self.by_parent.range((parent, Role::Work, ROOT)..).take_while(move |key| key.0 == parent).map(|key| key.2)
     }
 
-    pub(super) fn has_work(&self, scope: TokenId) -> bool {
-        self.by_parent.range((scope, Role::Work, ROOT)..(scope, Role::Listener, ROOT)).next().is_some()
+    fn in_role(&self, parent: TokenId, role: Role) -> impl Iterator<Item = TokenId> {
+        self.by_parent.range((parent, role, ROOT)..=(parent, role, LAST)).map(|key| key.2)
+    }
+
+    /// What keeps a scope from completing.
+    pub(super) fn work(&self, scope: TokenId) -> impl Iterator<Item = TokenId> {
+        self.in_role(scope, Role::Work)
+    }
+
+    pub(super) fn listeners(&self, host: TokenId) -> impl Iterator<Item = TokenId> {
+        self.in_role(host, Role::Listener)
+    }
+
+    /// Oldest first.
+    pub(super) fn compensables(&self, scope: TokenId) -> impl Iterator<Item = TokenId> {
+        self.in_role(scope, Role::Record)
+    }
+
+    pub(super) fn watches(&self) -> impl Iterator<Item = TokenId> {
+        self.watches.iter().map(|key| key.1)
+    }
+
+    pub(super) fn watches_of(&self, host: TokenId) -> impl Iterator<Item = TokenId> {
+        self.watches.range((host, ROOT)..=(host, LAST)).map(|key| key.1)
+    }
+
+    pub(super) fn is_loop(&self, id: TokenId) -> bool {
+        self.get(id).is_some_and(|token| matches!(token.kind, TokenKind::Loop(_)))
+    }
+
+    /// As in Flowable, the iterations of such a token keep to themselves every variable that is set in them.
+    pub(super) fn aggregates(&self, id: TokenId) -> bool {
+        self.get(id).is_some_and(|token| matches!(&token.kind, TokenKind::Loop(it) if !it.targets.is_empty()))
+    }
+
+    pub(super) fn joins(&self, scope: TokenId) -> impl Iterator<Item = TokenId> {
+        self.joins.range((scope, Arc::default())..).take_while(move |(key, _)| key.0 == scope).map(|(_, id)| *id)
     }
 
     /// The token, then its parent, and so on up to the root.

@@ -19,6 +19,23 @@ pub fn start(id: &str) -> Process {
     Process::default().node("startEvent", id, "", "")
 }
 
+/// The inside of an event subprocess.
+pub fn start_on(id: &str, interrupts: bool, definition: &str) -> Process {
+    Process::default().node("startEvent", id, &format!("isInterrupting='{interrupts}'"), definition)
+}
+
+pub fn condition(text: &str) -> String {
+    format!("<conditionalEventDefinition><condition>{text}</condition></conditionalEventDefinition>")
+}
+
+pub fn multi(attributes: &str, content: &str) -> String {
+    format!("<multiInstanceLoopCharacteristics {attributes}>{content}</multiInstanceLoopCharacteristics>")
+}
+
+pub fn times(count: usize, is_sequential: bool) -> String {
+    multi(&format!("isSequential='{is_sequential}'"), &format!("<loopCardinality>{count}</loopCardinality>"))
+}
+
 pub fn timer(tag: &str, text: &str) -> String {
     format!("<timerEventDefinition><{tag}>{text}</{tag}></timerEventDefinition>")
 }
@@ -117,7 +134,31 @@ impl Process {
     }
 
     pub fn subprocess(self, id: &str, inside: Self) -> Self {
-        self.node("subProcess", id, "", &inside.xml)
+        self.scope("subProcess", id, inside)
+    }
+
+    pub fn scope(self, tag: &str, id: &str, inside: Self) -> Self {
+        self.node(tag, id, "", &inside.xml)
+    }
+
+    pub fn on_event(self, id: &str, inside: Self) -> Self {
+        self.raw(&format!("<subProcess id='{id}' triggeredByEvent='true'>{}</subProcess>", inside.xml))
+    }
+
+    /// Gives `activity` a compensation handler.
+    pub fn undone_by(self, activity: &str, tag: &str, id: &str, attributes: &str) -> Self {
+        self.raw(&format!(
+            "<boundaryEvent id='{id}.on' attachedToRef='{activity}'><compensateEventDefinition/></boundaryEvent>
+            <association sourceRef='{id}.on' targetRef='{id}'/><{tag} id='{id}' isForCompensation='true' {attributes}/>"
+        ))
+    }
+
+    pub fn inclusive(self, id: &str) -> Self {
+        self.node("inclusiveGateway", id, "", "")
+    }
+
+    pub fn throw(self, id: &str, definition: &str) -> Self {
+        self.node("intermediateThrowEvent", id, "", definition)
     }
 
     pub fn boundary(mut self, id: &str, host: &str, interrupts: bool, definition: &str) -> Self {

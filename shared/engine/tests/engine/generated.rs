@@ -7,7 +7,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use serde_json::Value;
 
-use crate::builder::{Process, error, start, timer};
+use crate::builder::{Process, error, start, start_on, timer, times};
 use crate::instance::Instance;
 
 #[derive(Debug, Clone)]
@@ -25,6 +25,16 @@ enum Block {
     Deadline(Box<Block>),
     /// A subprocess where the first block ends in an error, or in a terminate event, while the second runs.
     Race(bool, Box<Block>, Box<Block>),
+    /// An inclusive fork and join, and whether each branch after the first is taken.
+    Inclusive(Box<Block>, Vec<(bool, Block)>),
+    /// A multi-instance subprocess, and whether it is sequential.
+    Repeat(usize, bool, Box<Block>),
+    /// A subprocess whose first block may be interrupted by a timer event subprocess that runs the second.
+    Handled(Box<Block>, Box<Block>),
+    /// A transaction that is cancelled after its block, which is then compensated.
+    Cancelled(Box<Block>),
+    /// An event-based gateway between two timers.
+    FirstEvent(Box<Block>, Box<Block>),
 }
 
 fn blocks() -> impl Strategy<Value = Block> {
@@ -39,6 +49,11 @@ fn blocks() -> impl Strategy<Value = Block> {
             boxed().prop_map(Block::Subprocess),
             boxed().prop_map(Block::Deadline),
             (any::<bool>(), boxed(), boxed()).prop_map(|(throws, a, b)| Block::Race(throws, a, b)),
+            (boxed(), vec((any::<bool>(), inner.clone()), 1..3)).prop_map(|(a, rest)| Block::Inclusive(a, rest)),
+            (0..3_usize, any::<bool>(), boxed()).prop_map(|(n, in_turn, a)| Block::Repeat(n, in_turn, a)),
+            (boxed(), boxed()).prop_map(|(a, b)| Block::Handled(a, b)),
+            boxed().prop_map(Block::Cancelled),
+            (boxed(), boxed()).prop_map(|(a, b)| Block::FirstEvent(a, b)),
         ]
     })
 }
@@ -77,9 +92,12 @@ fn build(process: Process, block: &Block, id: &str, runs: Runs, expected: &mut B
         }
         Block::Twice(body) => {
             let turn = id.replace('.', "_");
-            let process = process.set(&inner, &turn, "${0}").set(&node, &turn, &format!("${{{turn} + 1}}"));
-            let process = add(process, body, &a, Runs { times: runs.times * 2, ..runs });
-            process.exclusive(&exit).when(&format!("${{{turn} < 2}}")).to(&node).from(&exit)
+            // The counter belongs to a subprocess, so that parallel iterations around it do not share one.
+            let inside = start(&inner).raw(&format!("<dataObject name='{turn}'/>"));
+            let inside = inside.set(&node, &turn, &format!("${{{turn} + 1}}"));
+            let inside = add(inside, body, &a, Runs { times: runs.times * 2, ..runs });
+            let inside = inside.exclusive(&exit).when(&format!("${{{turn} < 2}}")).to(&node).from(&exit);
+            process.subprocess(&b, inside.end(&format!("{id}.end")))
         }
         Block::Subprocess(body) => process.subprocess(&node, add(start(&inner), body, &a, runs)),
         Block::Deadline(body) => {
@@ -92,6 +110,34 @@ fn build(process: Process, block: &Block, id: &str, runs: Runs, expected: &mut B
             let process =
                 process.subprocess(&node, add(inside.from(&inner), loser, &b, interruptible)).exclusive(&exit);
             process.boundary(&format!("{id}.catch"), &node, true, &error("E")).to(&exit)
+        }
+        Block::Inclusive(first, others) => {
+            let process = add(process.inclusive(&node), first, &a, runs).inclusive(&exit);
+            others.iter().enumerate().fold(process, |process, (n, (is_taken, branch))| {
+                let runs = Runs { times: if *is_taken { runs.times } else { 0 }, ..runs };
+                add(process.from(&node).when(&format!("${{{is_taken}}}")), branch, &format!("{id}.{n}"), runs).to(&exit)
+            })
+        }
+        Block::Repeat(count, is_sequential, body) => {
+            let inside = start(&inner).raw(&times(*count, *is_sequential));
+            process.subprocess(&node, add(inside, body, &a, Runs { times: runs.times * count, ..runs }))
+        }
+        Block::Handled(body, handler) => {
+            let late = start_on(&format!("{id}.late"), true, &timer("timeDuration", "P1D"));
+            let handler = add(late, handler, &b, interruptible);
+            process.subprocess(&node, add(start(&inner), body, &a, interruptible).on_event(&exit, handler))
+        }
+        Block::Cancelled(body) => {
+            let cancel = "<cancelEventDefinition/>";
+            let inside = add(start(&inner), body, &a, runs).end_with(&exit, cancel).undone_by(&a, "userTask", &b, "");
+            expected.insert(b, runs);
+            process.scope("transaction", &node, inside).boundary(&format!("{id}.catch"), &node, true, cancel)
+        }
+        Block::FirstEvent(left, right) => {
+            let hour = timer("timeDuration", "PT1H");
+            let process = process.node("eventBasedGateway", &node, "", "").catch(&inner, &hour);
+            let process = add(process, left, &a, interruptible).exclusive(&exit).from(&node);
+            add(process.catch(&format!("{id}.other"), &hour), right, &b, interruptible).to(&exit)
         }
     };
     process.task(id)

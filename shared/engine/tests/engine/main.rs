@@ -2,11 +2,16 @@
 
 mod bots;
 mod builder;
+mod compensation;
+mod events;
 mod flow;
+mod gateways;
 mod generated;
 mod instance;
 mod limits;
 mod reading;
+mod repetition;
 mod scopes;
+mod scripts;
 mod timers;
 mod user_tasks;

@@ -22,8 +22,10 @@ fn a_model_describes_itself_and_its_elements() {
     let definitions = document(
         r#"<process id="pool" isExecutable="false"><scriptTask id="ignored"/></process>
         <process id="nota" name="Nota"><documentation>Emite.</documentation>
-          <startEvent id="s" name="Início" flowable:formKey="pedido"/></process>
-        <process id="other" isExecutable="true"><startEvent id="s2"/></process>"#,
+          <startEvent id="s" name="Início" flowable:formKey="pedido"/><endEvent id="e"/>
+          <sequenceFlow sourceRef="s" targetRef="e"/></process>
+        <process id="other" isExecutable="true"><startEvent id="s2"/><endEvent id="e2"/>
+          <sequenceFlow sourceRef="s2" targetRef="e2"/></process>"#,
     );
     let definitions = read(definitions.as_bytes()).unwrap();
     let [nota, other] = &definitions.processes[..] else { panic!("{definitions:?}") };
@@ -34,17 +36,16 @@ fn a_model_describes_itself_and_its_elements() {
 
 #[test]
 fn what_cannot_run_is_one_error_on_its_element() {
-    let multi_instance = r#"<startEvent id="in"/><multiInstanceLoopCharacteristics id="mi"/>"#;
+    let multi_instance = r#"<startEvent id="in"/><multiInstanceLoopCharacteristics id="mi" behavior="One"/>"#;
     for (tag, attributes, content) in [
-        ("scriptTask", "", ""),
+        ("scriptTask", "scriptFormat='javascript'", "<script>1</script>"),
         ("callActivity", "", ""),
-        ("inclusiveGateway", "", ""),
-        ("subProcess", "triggeredByEvent='true'", ""),
+        ("complexGateway", "", ""),
         ("subProcess", "", multi_instance),
-        ("userTask", "", "<standardLoopCharacteristics/>"),
-        ("userTask", "activiti:skipExpression='${true}'", ""),
+        ("parallelGateway", "", "<standardLoopCharacteristics/>"),
+        ("task", "activiti:skipExpression='${true}'", ""),
         ("userTask", "", &extensions("<flowable:taskListener event='create' class='A'/>")),
-        ("task", "isForCompensation='true'", ""),
+        ("userTask", "", &extensions("<flowable:taskListener event='delete' expression='${1}'/>")),
         ("task", "", &extensions("<flowable:failedJobRetryTimeCycle>R3/PT1M</flowable:failedJobRetryTimeCycle>")),
         ("serviceTask", "flowable:type='mail'", ""),
         ("serviceTask", "", ""),
@@ -84,6 +85,14 @@ fn mistakes_are_found_before_anything_runs() {
         (start("s").catch("x", &timer("timeCycle", "R/PT0.1S")), "invalid_value"),
         (start("s").catch("x", &timer("timeCycle", "0 0/5 * * * ?")), "invalid_value"),
         (with("userTask", "flowable:priority='alta'", ""), "invalid_value"),
+        (with("task", "", "<multiInstanceLoopCharacteristics/>"), "missing_attribute"),
+        (with("task", "", "<standardLoopCharacteristics loopMaximum='-1'/>"), "invalid_value"),
+        (start("s").throw("x", "<linkEventDefinition name='A'/>"), "invalid_reference"),
+        (start("s").throw("x", "<compensateEventDefinition activityRef='s'/>"), "invalid_reference"),
+        (start("s").task("t").boundary("x", "t", true, "<compensateEventDefinition/>"), "invalid_reference"),
+        (start("s").end_with("x", "<cancelEventDefinition/>"), "invalid_reference"),
+        (start("s").node("eventBasedGateway", "g", "", "").flow("x").task("t"), "invalid_flow"),
+        (start("s").on_event("sub", start("x")), "missing_event_definition"),
         (bot(""), "missing_attribute"),
         (
             bot("<flowable:field name='bot' stringValue='a'/><flowable:field name='tsk' stringValue='b'/>"),
@@ -105,8 +114,15 @@ fn a_model_with_errors_cannot_be_started() {
 fn what_is_ignored_is_a_warning() {
     assert_finding(with("userTask", "camunda:assignee='a' camunda:b='c'", ""), Warning, "unknown_extension", "x");
     assert_finding(with("task", "flowable:async='true' flowable:exclusive='true'", ""), Warning, "async_ignored", "x");
-    let findings = read(start("s").xml().replace("BPMNDiagram", "other").as_bytes()).unwrap().findings;
+    let findings = read(start("s").end("e").xml().replace("BPMNDiagram", "other").as_bytes()).unwrap().findings;
     assert_eq!((findings[0].severity, findings[0].code), (Warning, "missing_diagram"));
+}
+
+#[test]
+fn orphans_dead_ends_and_a_gateway_with_no_default_are_warnings() {
+    assert_finding(start("s").end("e").raw("<task id='x'/>"), Warning, "unreachable_element", "x");
+    assert_finding(start("s").task("x"), Warning, "dead_end", "x");
+    assert_finding(start("s").exclusive("x").when("${a}").end("e"), Warning, "no_default_flow", "x");
 }
 
 #[test]

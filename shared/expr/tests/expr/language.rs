@@ -135,10 +135,25 @@ fn execution_reads_and_writes_variables() {
 
 #[test]
 fn unknown_methods_and_functions_are_refused_even_where_they_would_not_run() {
-    let calls = ["s.getClass()", "s.trim(1)", "now()", "var:get(x)", "var:gt(x, 1)", "execution.getEngineServices()"];
+    let calls = ["s.getClass()", "s.trim(1)", "now()", "var:got(x)", "var:gt(x)", "execution.getEngineServices()"];
     for call in calls {
         Memory::default().fails("unsupported_expression", &[&format!("false && {call}")]);
     }
+}
+
+#[test]
+fn variable_functions_take_a_name_and_tolerate_a_missing_variable() {
+    Memory::with(r#"{"n": 5, "list": [1, 2], "s": "abc", "day": "2030-01-31"}"#).gives(&[
+        ("var:get(none)", "null"),
+        ("vars:getOrDefault(none, 3) + variables:getOrDefault('n', 3)", "8"),
+        ("[var:exists(n), var:exists(none), var:empty(none), var:isNotEmpty(list)]", "[true,false,true,true]"),
+        ("[var:eq(n, 5), var:equals(s, 5), var:ne(n, 4), var:notEquals(none, 4)]", "[true,false,true,false]"),
+        ("[var:gt(n, 4), var:gte(n, 6), var:lt(none, 1), var:lte(n, 5)]", "[true,false,false,true]"),
+        ("[var:contains(list, 1, 3), var:containsAny(list, 1, 3), var:contains(s, 'bc')]", "[false,true,true]"),
+        ("var:base64(s)", r#""YWJj""#),
+        ("date:format(day)", r#""2030-01-31""#),
+        ("n > 9 ? n : empty(s)", "false"),
+    ]);
 }
 
 #[test]

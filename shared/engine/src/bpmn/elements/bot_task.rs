@@ -3,7 +3,8 @@
 use esteira_expr::{Expression, excerpt};
 use serde_json::Value;
 
-use super::{Kind, error, service_task};
+use super::mapping::{self, Mapping};
+use super::{Kind, service_task, throwing};
 use crate::bpmn::evaluate::{identifier, priority};
 use crate::bpmn::model::{Node, mismatch};
 use crate::bpmn::read::{Element, Reader};
@@ -19,14 +20,8 @@ pub(in crate::bpmn) struct BotTask {
     bot: Expression,
     task: Option<Expression>,
     priority: Option<Expression>,
-    params: Vec<(String, Source)>,
+    params: Vec<Mapping>,
     pub(in crate::bpmn) result_variable: Option<String>,
-}
-
-#[derive(Debug)]
-enum Source {
-    Variable(String),
-    Expression(Expression),
 }
 
 pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<Kind> {
@@ -46,7 +41,7 @@ pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<
             }
         }
     }
-    let params = reader.extensions(element, "in").into_iter().filter_map(|it| read_param(reader, it)).collect();
+    let params = reader.extensions(element, "in").into_iter().filter_map(|it| mapping::read(reader, it)).collect();
     let bot =
         bot.unwrap_or_else(|| reader.error(element, "missing_attribute", "falta o campo 'bot', com a chave do bot"))?;
     Some(Kind::BotTask(Box::new(BotTask { bot, task, priority: run_priority, params, result_variable })))
@@ -57,36 +52,13 @@ fn field_text(field: Element) -> Option<String> {
     inline.or_else(|| field.extension_text("string")).or_else(|| field.extension_text("expression"))
 }
 
-fn read_param<'x>(reader: &mut Reader<'x>, mapping: Element<'x>) -> Option<(String, Source)> {
-    let variable = mapping.attribute("source");
-    let source = match (mapping.attribute("sourceExpression"), variable) {
-        (Some(text), _) => Source::Expression(reader.expression(mapping, text)?),
-        (None, Some(name)) => Source::Variable(reader.variable_name(mapping, name)?),
-        (None, None) => {
-            return reader.error(mapping, "missing_attribute", "flowable:in precisa de source ou de sourceExpression");
-        }
-    };
-    let Some(target) = mapping.attribute("target").or(variable) else {
-        return reader.error(mapping, "missing_attribute", "flowable:in precisa de target");
-    };
-    Some((reader.variable_name(mapping, target)?, source))
-}
-
 impl BotTask {
     pub(super) fn enter<'a>(&self, run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Failure> {
         let bot = run.parsed(&mut path, Some(&self.bot), identifier)?;
         let bot = bot.ok_or_else(|| Failure::at(&path.node.id, "invalid_value", "o campo 'bot' ficou vazio"))?;
         let task = run.parsed(&mut path, self.task.as_ref(), identifier)?;
         let priority = run.parsed(&mut path, self.priority.as_ref(), priority)?.unwrap_or_default();
-        let mut params = Variables::new();
-        for (target, source) in &self.params {
-            run.spend(path.node, target.len())?;
-            let value = match source {
-                Source::Variable(name) => run.copy_variable(&mut path, name)?,
-                Source::Expression(expression) => run.evaluate(&mut path, expression)?,
-            };
-            params.insert(target.clone(), value);
-        }
+        let params = mapping::apply(run, &mut path, &self.params)?;
         let wait = run.open(path, TokenKind::Bot)?;
         run.effects.push(Effect::QueueRun { wait, request: BotRequest { bot, task, params, priority } });
         Ok(())
@@ -100,7 +72,7 @@ pub(in crate::bpmn) fn succeed(run: &mut Run, wait: TokenId, result: Value) -> R
 
 pub(in crate::bpmn) fn fail(run: &mut Run, wait: TokenId, result: Value, message: &str) -> Result<(), Failure> {
     let node = store_result(run, wait, result)?;
-    error::throw(run, node, wait, BOT_FAILED, Some(message))?;
+    throwing::throw_error(run, node, wait, BOT_FAILED, Some(message))?;
     // The catch interrupted this step like any other, but its run has already ended.
     run.effects.retain(|effect| *effect != Effect::CancelRun { wait });
     Ok(())

@@ -9,8 +9,8 @@ use crate::bpmn::run::{Path, Run};
 
 #[derive(Debug)]
 pub(in crate::bpmn) struct ServiceTask {
-    expression: Expression,
-    result: Option<(String, Reach)>,
+    pub(super) expression: Expression,
+    pub(super) result: Option<(String, Reach)>,
 }
 
 pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<Kind> {

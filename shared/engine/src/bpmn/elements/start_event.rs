@@ -1,8 +1,8 @@
-//! The none start event of a process or subprocess.
+//! Start events.
 
 use esteira_expr::Reach;
 
-use super::Kind;
+use super::{Kind, catching};
 use crate::bpmn::evaluate::identifier;
 use crate::bpmn::read::{Element, Reader};
 use crate::bpmn::run::{Path, Run};
@@ -15,6 +15,11 @@ pub(in crate::bpmn) struct StartEvent {
 }
 
 pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<Kind> {
+    if element.parent().is_some_and(Element::is_event_subprocess) {
+        let definition = reader.required_event_definition(element)?;
+        let interrupts = element.boolean("isInterrupting").unwrap_or(true);
+        return catching::read(reader, definition, interrupts).map(Kind::EventStart);
+    }
     if let Some(definition) = reader.event_definition(element) {
         return reader.unsupported(definition);
     }

@@ -1,29 +1,86 @@
-//! The embedded subprocess: a scope that completes when nothing is left in it.
+//! Embedded, transaction and event subprocesses: scopes that complete when nothing is left in them.
 
-use super::Kind;
-use crate::Failure;
-use crate::bpmn::model::NodeIndex;
+use super::{Kind, catching};
+use crate::bpmn::model::{Body, Node, mismatch};
 use crate::bpmn::read::{Element, Reader};
 use crate::bpmn::run::{Path, Run};
 use crate::bpmn::tokens::TokenKind;
+use crate::history::Ending;
+use crate::{Failure, TokenId};
 
 #[derive(Debug)]
 pub(in crate::bpmn) struct Subprocess {
     /// Set once the subprocess's own elements have been read.
-    pub(in crate::bpmn) start: NodeIndex,
+    pub(in crate::bpmn) body: Body,
+    pub(super) by_event: bool,
 }
 
-pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<Kind> {
-    if element.boolean("triggeredByEvent") == Some(true) {
-        let cause = "subprocessos de evento não são suportados; use um evento de borda em um subprocesso comum";
-        return reader.error(element, "unsupported_construct", cause);
-    }
-    Some(Kind::Subprocess(Subprocess { start: 0 }))
+pub(super) fn read<'x>(_: &mut Reader<'x>, element: Element<'x>) -> Option<Kind> {
+    Some(Kind::Subprocess(Subprocess { body: Body::default(), by_event: element.is_event_subprocess() }))
 }
 
-impl Subprocess {
-    pub(super) fn enter<'a>(&self, run: &mut Run<'a>, path: Path<'a>) -> Result<(), Failure> {
-        let scope = run.open(path, TokenKind::Scope)?;
-        run.enter(Path::new(&run.model.nodes[self.start], scope), None)
+pub(super) fn open<'a>(run: &mut Run<'a>, mut path: Path<'a>, body: &'a Body, start: &'a Node) -> Result<(), Failure> {
+    run.spend(path.node, body.data.weight)?;
+    path.locals.extend(body.data.initial.clone());
+    let scope = run.open(path, TokenKind::Scope)?;
+    begin(run, scope, body, start)
+}
+
+/// Sets off a scope that has just been opened, or the instance itself.
+pub(in crate::bpmn) fn begin<'a>(
+    run: &mut Run<'a>,
+    scope: TokenId,
+    body: &'a Body,
+    start: &'a Node,
+) -> Result<(), Failure> {
+    run.spend(start, body.handlers.len())?;
+    catching::arm(run, run.model.each(&body.handlers), scope)?;
+    run.enter(Path::new(start, scope), None)
+}
+
+pub(super) fn start_by_event<'a>(
+    run: &mut Run<'a>,
+    scope: TokenId,
+    start: &'a Node,
+    interrupts: bool,
+) -> Result<(), Failure> {
+    let node = start.host.map(|index| &run.model.nodes[index]);
+    let (node, body) = node.and_then(|node| Some((node, node.kind.body()?))).ok_or_else(|| mismatch(&start.id))?;
+    if interrupts {
+        sweep(run, scope)?;
     }
+    let mut path = Path::new(node, scope);
+    run.notify(&mut path, &node.listeners.start)?;
+    open(run, path, body, start)
+}
+
+/// A scope in which only event subprocesses are left is completing, and starts no more of them.
+pub(in crate::bpmn) fn disarm_if_completing(run: &mut Run, scope: TokenId) -> Result<(), Failure> {
+    let (model, tokens) = (run.model, &run.state.tokens);
+    let node = |id| model.node(&tokens.get(id)?.element).ok();
+    let is_start = |node: &&Node| matches!(node.kind, Kind::EventStart(_));
+    let Some(start) = tokens.listeners(scope).filter_map(node).find(is_start) else { return Ok(()) };
+    let running = tokens.work(scope).take_while(|id| node(*id).is_some_and(|it| it.kind.is_event_subprocess())).count();
+    let mut armed = Vec::new();
+    if tokens.work(scope).nth(running).is_none() {
+        armed.extend(tokens.listeners(scope).filter(|id| node(*id).filter(is_start).is_some()));
+    }
+    for id in armed {
+        run.close(id, Ending::Cancelled);
+    }
+    run.spend(start, running * size_of::<TokenId>())
+}
+
+/// Stops all that runs in a scope and disarms its event subprocesses. The scope stays open, with its boundary
+/// events and with what can be compensated in it.
+pub(super) fn sweep(run: &mut Run, scope: TokenId) -> Result<(), Failure> {
+    run.drop_moves(scope);
+    for id in run.state.tokens.children(scope).collect::<Vec<_>>() {
+        let Some(token) = run.state.tokens.get(id) else { continue };
+        let is_boundary = matches!(run.model.node(&token.element)?.kind, Kind::Boundary(_));
+        if !is_boundary && !matches!(token.kind, TokenKind::Compensable(_)) {
+            run.close(id, Ending::Cancelled);
+        }
+    }
+    Ok(())
 }

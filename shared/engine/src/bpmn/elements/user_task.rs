@@ -6,12 +6,14 @@ use jiff::tz::TimeZone;
 use serde_json::Value;
 
 use super::Kind;
+use super::listeners::{self, TaskListeners};
 use crate::bpmn::evaluate::{identifier, priority};
+use crate::bpmn::model::mismatch;
 use crate::bpmn::read::{Element, Reader};
 use crate::bpmn::run::{Path, Run};
 use crate::bpmn::tokens::TokenKind;
 use crate::xml::non_blank;
-use crate::{Failure, MAX_NAME, UserTask, schedule};
+use crate::{Failure, MAX_NAME, TokenId, UserTask, Variables, schedule};
 
 const MAX_DESCRIPTION: usize = 4_000;
 /// Of users, and again of groups.
@@ -29,6 +31,7 @@ pub(in crate::bpmn) struct UserTaskModel {
     form_key: Option<Expression>,
     priority: Option<Expression>,
     due: Option<Expression>,
+    listeners: TaskListeners,
 }
 
 pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<Kind> {
@@ -40,6 +43,7 @@ pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<
         form_key: reader.setting(element, "formKey").and_then(|text| reader.checked(element, text, identifier)),
         priority: reader.setting(element, "priority").and_then(|text| reader.checked(element, text, priority)),
         due: reader.setting(element, "dueDate").and_then(|text| reader.checked(element, text, due)),
+        listeners: listeners::of_task(reader, element),
         ..UserTaskModel::default()
     };
     for (name, list) in [("candidateUsers", &mut task.users), ("candidateGroups", &mut task.groups)] {
@@ -105,7 +109,37 @@ impl UserTaskModel {
             due: run.parsed(at, self.due.as_ref(), |text| schedule::moment(text, now, zone))?,
             created: now,
         };
-        run.open(path, TokenKind::Task(task.into())).map(drop)
+        let is_assigned = task.assignee.is_some();
+        let id = run.open(path, TokenKind::Task(task.into()))?;
+        if is_assigned {
+            run.notify_task(id, &self.listeners.assignment)?;
+        }
+        run.notify_task(id, &self.listeners.create)
+    }
+}
+
+pub(in crate::bpmn) fn complete(run: &mut Run, id: TokenId, variables: Variables) -> Result<(), Failure> {
+    let listeners = listeners_of(run, id)?;
+    run.receive(id, variables)?;
+    run.notify_task(id, &listeners.complete)?;
+    run.complete(id)
+}
+
+pub(in crate::bpmn) fn assign(run: &mut Run, id: TokenId, assignee: Option<String>) -> Result<(), Failure> {
+    let listeners = listeners_of(run, id)?;
+    match run.state.tokens.get_mut(id).map(|token| &mut token.kind) {
+        Some(TokenKind::Task(task)) if task.assignee != assignee => task.assignee = assignee,
+        _ => return Ok(()),
+    }
+    run.notify_task(id, &listeners.assignment)
+}
+
+fn listeners_of<'a>(run: &Run<'a>, id: TokenId) -> Result<&'a TaskListeners, Failure> {
+    let task =
+        run.state.task(id).ok_or_else(|| Failure::new("task_not_found", "A tarefa não existe ou já terminou."))?;
+    match &run.model.node(&task.activity_id)?.kind {
+        Kind::UserTask(model) => Ok(&model.listeners),
+        _ => Err(mismatch(&task.activity_id)),
     }
 }
 

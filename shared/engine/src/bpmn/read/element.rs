@@ -30,6 +30,15 @@ impl<'x> Element<'x> {
         self.0.parent_element().map(Self)
     }
 
+    pub(in crate::bpmn) fn is_event_subprocess(self) -> bool {
+        self.tag() == "subProcess" && self.boolean("triggeredByEvent") == Some(true)
+    }
+
+    /// Of the elements of a scope, those that can repeat and have boundary events.
+    pub(super) fn is_activity(self) -> bool {
+        !self.tag().ends_with("Event") && !self.tag().ends_with("Gateway") && !self.is_event_subprocess()
+    }
+
     /// Those in the BPMN namespace.
     pub(in crate::bpmn) fn children(self) -> impl Iterator<Item = Self> {
         self.0.children().filter_map(Self::new)
@@ -40,7 +49,7 @@ impl<'x> Element<'x> {
     }
 
     /// The children in Flowable's namespace that have this name.
-    pub(super) fn flowable_children(self, tag: &str) -> impl Iterator<Item = Self> {
+    pub(in crate::bpmn) fn flowable_children(self, tag: &str) -> impl Iterator<Item = Self> {
         self.0.children().filter(move |it| is_flowable(it.tag_name().namespace()) && it.has_tag_name(tag)).map(Self)
     }
 

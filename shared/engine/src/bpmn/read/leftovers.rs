@@ -22,8 +22,9 @@ pub(super) fn report<'x>(reader: &mut Reader<'x>, element: Element<'x>) {
                 None if is_used => {}
                 None => extension(reader, part, child),
                 Some(child) if child.tag() == "documentation" => {}
-                Some(child) if is_scope(part.tag()) && child.tag() != "extensionElements" => {}
-                Some(child) if is_loop(child.tag()) || (child.tag().ends_with("EventDefinition") && !is_used) => {
+                Some(child) if is_used => pending.push(child),
+                Some(child) if is_scope(part.tag()) && child.tag() != "extensionElements" && !is_loop(child.tag()) => {}
+                Some(child) if is_loop(child.tag()) || child.tag().ends_with("EventDefinition") => {
                     reader.unsupported::<()>(child);
                 }
                 Some(child) => pending.push(child),
@@ -33,18 +34,9 @@ pub(super) fn report<'x>(reader: &mut Reader<'x>, element: Element<'x>) {
 }
 
 fn standard_attributes(reader: &mut Reader, element: Element) {
-    let is_plural = |name| element.attribute(name).and_then(|it| it.parse::<u64>().ok()).is_some_and(|n| n > 1);
-    for (name, is_set) in [
-        ("isForCompensation", element.boolean("isForCompensation") == Some(true)),
-        ("startQuantity", is_plural("startQuantity")),
-        ("completionQuantity", is_plural("completionQuantity")),
-    ] {
-        if is_set {
-            reader.error::<()>(element, "unsupported_construct", explain(name, name));
-        }
-    }
-    if element.tag() == "dataObject" && element.attribute("itemSubjectRef").is_some_and(|it| it.starts_with("xsd:")) {
-        reader.warn(element, "ignored_setting", "um objeto de dados não cria a variável de mesmo nome");
+    let is_not_one = |name: &str| element.attribute(name).and_then(|it| it.parse::<u64>().ok()).is_some_and(|n| n != 1);
+    for name in ["startQuantity", "completionQuantity"].into_iter().filter(|name| is_not_one(name)) {
+        reader.error::<()>(element, "unsupported_construct", explain(name, name));
     }
 }
 
@@ -64,7 +56,7 @@ fn setting<'x>(reader: &mut Reader<'x>, owner: Element<'x>, attribute: Attribute
         | "formFieldValidation"
         | "isEagerExecutionFetching"
         | "sameDeployment"
-        | "terminateMultiInstance"
+        | "noWaitStatesAsyncLeave"
         | "autoStoreVariables" => {}
         "async" | "asyncBefore" | "asyncAfter" | "asyncLeave" => {
             let cause = format!("flowable:{name} foi ignorado: o elemento executa junto com o passo anterior");

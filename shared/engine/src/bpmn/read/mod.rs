@@ -5,6 +5,8 @@ mod leftovers;
 mod process;
 mod reader;
 mod refusals;
+mod shape;
+mod wiring;
 
 pub(super) use element::Element;
 pub(super) use reader::Reader;
@@ -42,7 +44,7 @@ pub fn read(xml: &[u8]) -> Result<Definitions, Finding> {
     }
     if findings.iter().any(|finding| finding.severity == Severity::Error) {
         // What was refused is missing from the graph, which must therefore never run.
-        processes.iter_mut().for_each(|model| model.start = usize::MAX);
+        processes.iter_mut().for_each(|model| model.body.start = usize::MAX);
     }
     Ok(Definitions { processes, findings })
 }

@@ -1,43 +1,74 @@
 //! Builds a process's graph, one scope at a time.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use esteira_expr::excerpt;
+use roxmltree::NodeId;
 
 use super::element::Element;
 use super::reader::Reader;
 use super::{leftovers, refusals};
-use crate::bpmn::elements::{Kind, READERS};
+use crate::bpmn::elements::{Kind, READERS, listeners, repetition, skip};
 use crate::bpmn::flow::{Flow, Guard};
-use crate::bpmn::model::{Model, Node, NodeIndex};
+use crate::bpmn::model::{Body, Model, Node, NodeIndex};
 use crate::{MAX_NAME, is_too_long};
 
 /// A scope's elements by id. One that was refused has no node, and what points at it gets no second finding.
-type Members<'x> = HashMap<&'x str, (Element<'x>, Option<NodeIndex>)>;
+pub(super) type Members<'x> = HashMap<&'x str, (Element<'x>, Option<NodeIndex>)>;
 
-struct Builder<'r, 'x> {
-    reader: &'r mut Reader<'x>,
-    nodes: Vec<Node>,
-    /// Subprocesses whose elements are still to be read.
-    subprocesses: VecDeque<(Element<'x>, NodeIndex)>,
+pub(super) fn node_of(members: &Members, element: Element) -> Option<NodeIndex> {
+    members.get(element.attribute("id")?)?.1
+}
+
+pub(super) struct Builder<'r, 'x> {
+    pub(super) reader: &'r mut Reader<'x>,
+    pub(super) nodes: Vec<Node>,
+    /// The element of every node so far, by id.
+    pub(super) placed: HashMap<&'x str, Element<'x>>,
+    /// The targets of associations, by source. Tools write them in any scope.
+    pub(super) associations: HashMap<&'x str, Vec<&'x str>>,
+    /// The transactions that have a cancel boundary event.
+    pub(super) cancellable: HashSet<NodeId>,
+    /// Subprocesses whose elements are still to be read, each with the subprocess that it is in.
+    subprocesses: VecDeque<(Element<'x>, NodeIndex, Option<NodeIndex>)>,
 }
 
 pub(super) fn read<'x>(reader: &mut Reader<'x>, process: Element<'x>) -> Model {
-    let mut builder = Builder { reader, nodes: Vec::new(), subprocesses: VecDeque::new() };
+    let mut associations = HashMap::<_, Vec<_>>::new();
+    for association in process.node().descendants().filter_map(Element::new).filter(|it| it.tag() == "association") {
+        if let Some(source) = association.reference("sourceRef") {
+            associations.entry(source).or_default().extend(association.reference("targetRef"));
+        }
+    }
+    let mut builder = Builder {
+        reader,
+        nodes: Vec::new(),
+        placed: HashMap::new(),
+        associations,
+        cancellable: HashSet::new(),
+        subprocesses: VecDeque::new(),
+    };
     let key = builder.id(process).unwrap_or_default().to_owned();
+    let listeners = listeners::of_element(builder.reader, process);
     leftovers::report(builder.reader, process);
-    let start = builder.scope(process);
-    while let Some((element, index)) = builder.subprocesses.pop_front() {
-        let start = builder.scope(element);
+    let (mut body, _) = builder.scope(process, None);
+    while let Some((element, index, parent)) = builder.subprocesses.pop_front() {
+        let (inside, event_starts) = builder.scope(element, Some(index));
+        event_starts.iter().for_each(|start| builder.nodes[*start].host = Some(index));
         if let Kind::Subprocess(subprocess) = &mut builder.nodes[index].kind {
-            subprocess.start = start;
+            subprocess.body = inside;
+        }
+        match parent.map(|parent| &mut builder.nodes[parent].kind) {
+            Some(Kind::Subprocess(parent)) => parent.body.handlers.extend(event_starts),
+            _ => body.handlers.extend(event_starts),
         }
     }
     Model {
         key,
         name: process.attribute("name").map(str::to_owned),
         documentation: process.documentation(),
-        start,
+        body,
+        listeners,
         by_id: builder.nodes.iter().enumerate().map(|(index, node)| (node.id.clone(), index)).collect(),
         nodes: builder.nodes,
     }
@@ -55,16 +86,18 @@ impl<'x> Builder<'_, 'x> {
         }
     }
 
-    /// Reads and links a scope's own elements, and returns its start event.
-    fn scope(&mut self, scope: Element<'x>) -> NodeIndex {
-        let mut members = Members::new();
+    /// Reads and links a scope's own elements, and returns with it the start events of an event subprocess.
+    fn scope(&mut self, scope: Element<'x>, index: Option<NodeIndex>) -> (Body, Vec<NodeIndex>) {
+        let (mut body, mut members) = (Body::default(), Members::new());
         for child in scope.children() {
             match child.tag() {
-                // In Flowable a data object can also declare a variable.
-                "dataObject" => leftovers::report(self.reader, child),
-                tag if tag == "sequenceFlow" || refusals::is_descriptive(tag) => {}
+                "dataObject" => {
+                    body.data.read(self.reader, child);
+                    leftovers::report(self.reader, child);
+                }
+                tag if tag == "sequenceFlow" || refusals::is_descriptive(tag) || refusals::is_loop(tag) => {}
                 _ => {
-                    let node = self.node(child);
+                    let node = self.node(child, index);
                     if let Some(id) = child.attribute("id") {
                         members.entry(id).or_insert((child, node));
                     }
@@ -78,38 +111,55 @@ impl<'x> Builder<'_, 'x> {
                 _ => None,
             };
         }
-        let node_of = |element: Element| members.get(element.attribute("id")?)?.1;
-        for (element, index) in scope.children().filter_map(|child| Some((child, node_of(child)?))) {
-            self.check_exits(element, index);
-        }
+        self.link(scope, &members);
+        self.check(scope, &members);
         let starts: Vec<_> = scope.children().filter(|child| child.tag() == "startEvent").collect();
-        let usable: Vec<_> = starts.iter().filter_map(|start| node_of(*start)).collect();
+        let usable: Vec<_> = starts.iter().filter_map(|start| node_of(&members, *start)).collect();
         let start = match usable[..] {
             [] if starts.is_empty() => self.reader.error(scope, "missing_start_event", "falta um evento de início"),
+            _ if scope.is_event_subprocess() => return (body, usable),
             [_, _, ..] => self.reader.error(scope, "multiple_start_events", "há mais de um evento de início simples"),
             _ => usable.first().copied(),
         };
-        start.unwrap_or_default()
+        (Body { start: start.unwrap_or_default(), ..body }, Vec::new())
     }
 
-    fn node(&mut self, element: Element<'x>) -> Option<NodeIndex> {
+    fn node(&mut self, element: Element<'x>, scope: Option<NodeIndex>) -> Option<NodeIndex> {
         let Some((tag, read)) = READERS.into_iter().find(|(tag, _)| *tag == element.tag()) else {
             return self.reader.unsupported(element);
         };
-        let id = self.id(element)?;
+        // Nothing can refer to an event subprocess, so Flowable lets it go without an id.
+        let is_anonymous = element.is_event_subprocess() && element.attribute("id").is_none();
+        let id = if is_anonymous { None } else { Some(self.id(element)?) };
         let kind = read(self.reader, element)?;
+        let listeners = listeners::of_element(self.reader, element);
+        let (repetition, skip) = (repetition::read(self.reader, element), skip::read(self.reader, element));
         leftovers::report(self.reader, element);
         let index = self.nodes.len();
         if let Kind::Subprocess(_) = kind {
-            self.subprocesses.push_back((element, index));
+            self.subprocesses.push_back((element, index, scope));
         }
         let name = element.attribute("name").map(str::to_owned);
-        self.nodes.push(Node { id: id.into(), name, tag, kind, outgoing: vec![], incoming: 0, boundaries: vec![] });
+        self.nodes.push(Node {
+            id: id.map_or_else(|| format!("{tag}#{}", element.node().id().get()).into(), Into::into),
+            name,
+            tag,
+            kind,
+            listeners,
+            repetition,
+            skip,
+            outgoing: Vec::new(),
+            incoming: Vec::new(),
+            boundaries: Vec::new(),
+            host: None,
+            compensation: None,
+        });
+        self.placed.extend(id.map(|id| (id, element)));
         Some(index)
     }
 
     /// The member of the scope that an attribute of `element` points at.
-    fn resolve(
+    pub(super) fn resolve(
         &mut self,
         element: Element<'x>,
         attribute: &str,
@@ -126,6 +176,7 @@ impl<'x> Builder<'_, 'x> {
     fn flow(&mut self, element: Element<'x>, position: usize, members: &Members<'x>) -> Option<()> {
         // A flow needs no id, but a join tells its incoming flows apart by one.
         let id = element.attribute("id").and_then(|_| self.id(element));
+        let (listeners, skip) = (listeners::of_flow(self.reader, element), skip::read(self.reader, element));
         leftovers::report(self.reader, element);
         let (source, from) = self.resolve(element, "sourceRef", members)?;
         let (target, to) = self.resolve(element, "targetRef", members)?;
@@ -133,61 +184,40 @@ impl<'x> Builder<'_, 'x> {
             let cause = "um fluxo não pode sair de um evento de fim nem entrar em um de início ou de borda";
             return self.reader.error(element, "invalid_flow", cause);
         }
-        let guard = self.guard(element, source).unwrap_or(Guard::Always);
-        if let Some(to) = to {
-            self.nodes[to].incoming += 1;
+        let is_event = |to: NodeIndex| matches!(self.nodes[to].kind, Kind::Catch(_));
+        if source.tag() == "eventBasedGateway" && !to.is_none_or(is_event) {
+            let cause = "um gateway de eventos só pode levar a eventos intermediários de captura";
+            self.reader.error::<()>(element, "invalid_flow", cause);
         }
-        let source = &mut self.nodes[from?];
-        let id = id.map_or_else(|| format!("{}#{position}", source.id).into(), Into::into);
-        source.outgoing.push(Flow { id, target: to.unwrap_or_default(), guard });
+        if source.tag() == "eventBasedGateway" && (skip.is_some() || !listeners.is_empty()) {
+            let cause = "a saída de um gateway de eventos não aceita listeners nem skipExpression";
+            self.reader.error::<()>(element, "unsupported_construct", cause);
+        }
+        let guard = self.guard(element, source).unwrap_or(Guard::Always);
+        let skip = skip.filter(|_| source.tag() != "parallelGateway");
+        let source = from?;
+        let id = id.map_or_else(|| format!("{}#{position}", self.nodes[source].id).into(), Into::into);
+        // A refused target has no node. The model will not run, but its source must not seem to lack an exit.
+        self.connect(source, Flow { id, target: to.unwrap_or(source), guard, skip, listeners });
         Some(())
+    }
+
+    pub(super) fn connect(&mut self, source: NodeIndex, flow: Flow) {
+        self.nodes[flow.target].incoming.push((flow.id.clone(), source));
+        self.nodes[source].outgoing.push(flow);
     }
 
     fn guard(&mut self, flow: Element<'x>, source: Element<'x>) -> Option<Guard> {
-        let condition = flow.child("conditionExpression").and_then(|it| Some((it.attribute("language"), it.text()?)));
+        let condition = flow.child("conditionExpression").filter(|it| it.text().is_some());
         let is_default = flow.attribute("id").is_some_and(|id| source.attribute("default") == Some(id));
-        let is_parallel = source.tag() == "parallelGateway";
-        if is_default || is_parallel {
+        let takes_all = matches!(source.tag(), "parallelGateway" | "eventBasedGateway");
+        if is_default || takes_all {
             if condition.is_some() {
-                let cause = "a condição de um fluxo padrão ou da saída de um gateway paralelo é ignorada";
+                let cause = "a condição de um fluxo padrão ou da saída de um gateway paralelo ou de eventos é ignorada";
                 self.reader.warn(flow, "ignored_condition", cause);
             }
-            return (!is_parallel).then_some(Guard::Otherwise);
+            return (!takes_all).then_some(Guard::Otherwise);
         }
-        let (language, text) = condition?;
-        // Tools write a URL here by default, whatever the text is; a script engine goes by a bare name.
-        if let Some(script) = language.filter(|it| !it.contains('/') && !it.eq_ignore_ascii_case("juel")) {
-            let cause = format!("condições em {} não são suportadas; use JUEL", excerpt(script));
-            return self.reader.error(flow, "unsupported_construct", cause);
-        }
-        let expression = self.reader.expression(flow, &text)?;
-        if expression.constant().is_some_and(|value| !value.is_boolean()) {
-            let cause = format!("a condição '{}' deve ser uma expressão como ${{valor > 100}}", excerpt(&text));
-            return self.reader.error(flow, "invalid_expression", cause);
-        }
-        Some(Guard::When(expression))
-    }
-
-    fn attach(&mut self, boundary: Element<'x>, members: &Members<'x>) -> Option<()> {
-        let (host, index) = self.resolve(boundary, "attachedToRef", members)?;
-        if host.tag().ends_with("Event") || host.tag().ends_with("Gateway") {
-            let cause = "um evento de borda só pode ficar em uma tarefa ou em um subprocesso";
-            return self.reader.error(boundary, "invalid_reference", cause);
-        }
-        self.nodes[index?].boundaries.push(members.get(boundary.attribute("id")?)?.1?);
-        Some(())
-    }
-
-    fn check_exits(&mut self, element: Element<'x>, index: NodeIndex) {
-        let node = &self.nodes[index];
-        if matches!(node.kind, Kind::ExclusiveGateway) && node.outgoing.is_empty() {
-            self.reader.error::<()>(element, "no_outgoing_flow", "o gateway exclusivo não tem fluxo de saída");
-        }
-        if let Some(default) = element.attribute("default")
-            && !node.outgoing.iter().any(|flow| *flow.id == *default)
-        {
-            let cause = format!("o fluxo padrão '{}' não sai deste elemento e foi ignorado", excerpt(default));
-            self.reader.warn(element, "ignored_setting", cause);
-        }
+        self.reader.condition(condition?).map(Guard::When)
     }
 }

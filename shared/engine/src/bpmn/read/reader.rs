@@ -20,6 +20,7 @@ pub(in crate::bpmn) struct Reader<'x> {
     roots: HashMap<&'x str, Element<'x>>,
     errors: Vec<Finding>,
     warnings: Vec<Finding>,
+    advice: Vec<Finding>,
     /// The ids taken so far.
     pub(super) ids: HashSet<&'x str>,
     /// What a reader asked for. The rest is reported, so nothing is skipped by omission.
@@ -35,6 +36,7 @@ impl<'x> Reader<'x> {
             roots: definitions.children().filter_map(|child| Some((child.attribute("id")?, child))).collect(),
             errors: Vec::new(),
             warnings: Vec::new(),
+            advice: Vec::new(),
             ids: HashSet::new(),
             used_settings: HashSet::new(),
             used_elements: HashSet::new(),
@@ -44,8 +46,17 @@ impl<'x> Reader<'x> {
 
     /// Errors first.
     pub(super) fn finish(mut self) -> Vec<Finding> {
+        if self.errors.is_empty() {
+            self.warnings.append(&mut self.advice);
+            self.warnings.truncate(MAX_FINDINGS);
+        }
         self.errors.append(&mut self.warnings);
         self.errors
+    }
+
+    /// A warning about the graph's shape, which is dropped if anything was refused and so is missing from the graph.
+    pub(super) fn advise(&mut self, at: Element, code: &'static str, cause: &str) {
+        report(&mut self.advice, Severity::Warning, at, code, &cause);
     }
 
     /// Always `None`, for the caller to return.
@@ -105,16 +116,41 @@ impl<'x> Reader<'x> {
         Some(first)
     }
 
+    pub(in crate::bpmn) fn loop_characteristics(&mut self, activity: Element<'x>) -> Option<Element<'x>> {
+        let found = activity.children().find(|child| refusals::is_loop(child.tag()) && activity.is_activity())?;
+        self.used_elements.insert(found.node().id());
+        Some(found)
+    }
+
     pub(in crate::bpmn) fn required_event_definition(&mut self, event: Element<'x>) -> Option<Element<'x>> {
-        let cause = "o evento não espera por nada que seja suportado; defina um temporizador ou, na borda, um erro";
+        let cause = "o evento não espera por nada que seja suportado; defina, por exemplo, um temporizador";
         self.event_definition(event).or_else(|| self.error(event, "missing_event_definition", cause))
     }
 
     pub(in crate::bpmn) fn expression(&mut self, at: Element, source: &str) -> Option<Expression> {
-        match Expression::parse(source) {
+        let parse = if at.tag() == "taskListener" { Expression::parse_with_task } else { Expression::parse };
+        match parse(source) {
             Ok(expression) => Some(expression),
             Err(error) => self.error(at, error.code, format!("{error} (expressão {})", excerpt(source))),
         }
+    }
+
+    /// The text of `at`, which must give true or false. `None` also if it is blank.
+    pub(in crate::bpmn) fn condition(&mut self, at: Element) -> Option<Expression> {
+        let text = at.text()?;
+        // Tools write a URL here by default, whatever the text is; a script engine goes by a bare name.
+        if let Some(script) =
+            at.attribute("language").filter(|it| !it.contains('/') && !it.eq_ignore_ascii_case("juel"))
+        {
+            let cause = format!("condições em {} não são suportadas; use JUEL", excerpt(script));
+            return self.error(at, "unsupported_construct", cause);
+        }
+        let expression = self.expression(at, &text)?;
+        if expression.constant().is_some_and(|value| !value.is_boolean()) {
+            let cause = format!("a condição '{}' deve ser uma expressão como ${{valor > 100}}", excerpt(&text));
+            return self.error(at, "invalid_expression", cause);
+        }
+        Some(expression)
     }
 
     /// An expression whose text `parse` will have to accept. A constant one is tried now rather than at run time.

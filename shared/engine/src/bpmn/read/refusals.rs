@@ -3,7 +3,7 @@
 use esteira_expr::excerpt;
 
 pub(super) fn is_scope(tag: &str) -> bool {
-    matches!(tag, "process" | "subProcess")
+    matches!(tag, "process" | "subProcess" | "transaction")
 }
 
 /// Children of a scope that only describe it.
@@ -22,19 +22,14 @@ pub(super) fn is_loop(tag: &str) -> bool {
 /// `what` is not supported, followed by the alternative to `name` if there is one.
 pub(super) fn explain(what: &str, name: &str) -> String {
     let alternative = match name {
-        "scriptTask" | "script" | "class" | "delegateExpression" | "sendTask" | "businessRuleTask" => {
+        "script" | "class" | "delegateExpression" | "sendTask" | "businessRuleTask" => {
             "use uma tarefa de serviço com flowable:expression ou um bot (flowable:type=\"bot\")"
         }
-        "executionListener" | "taskListener" => "use uma tarefa de serviço antes ou depois do elemento",
         "receiveTask" => "use uma tarefa de usuário ou um bot",
-        "callActivity" | "transaction" | "adHocSubProcess" => "use um subprocesso embutido",
-        "inclusiveGateway" | "complexGateway" => "combine gateways paralelos e exclusivos",
-        "eventBasedGateway" => "use uma tarefa com um temporizador de borda",
-        "multiInstanceLoopCharacteristics" | "standardLoopCharacteristics" => "faça o laço com um gateway exclusivo",
+        "callActivity" | "adHocSubProcess" => "use um subprocesso embutido",
+        "complexGateway" => "use um gateway inclusivo",
         "skipExpression" => "desvie do elemento com um gateway exclusivo",
         "failedJobRetryTimeCycle" => "repita o passo com um erro de borda e um temporizador",
-        "linkEventDefinition" => "use um fluxo de sequência",
-        "escalationEventDefinition" => "use um evento de erro",
         "timerEventDefinition" => "use um evento intermediário de captura ou de borda",
         "eventDefinitionRef" => "escreva a definição dentro do evento",
         "endDate" => "escreva o fim no próprio ciclo, como em R/PT1H/2030-01-01",

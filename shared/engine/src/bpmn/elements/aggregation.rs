@@ -1,0 +1,51 @@
+//! `flowable:variableAggregation`: a list with one object for each iteration of a multi-instance activity.
+
+use esteira_expr::Expression;
+use serde_json::Value;
+
+use super::mapping::{self, Mapping};
+use crate::bpmn::evaluate::{identifier, storable};
+use crate::bpmn::read::{Element, Reader};
+use crate::bpmn::run::{Path, Run};
+use crate::{Failure, Variables};
+
+#[derive(Debug)]
+pub(super) struct Aggregation {
+    target: Expression,
+    members: Vec<Mapping>,
+    /// Whether the list can be read while the iterations run.
+    pub(super) has_overview: bool,
+}
+
+pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<Aggregation> {
+    let is_custom = ["class", "delegateExpression"].iter().any(|name| element.attribute(name).is_some());
+    if is_custom || element.boolean("storeAsTransientVariable") == Some(true) {
+        let cause = "uma agregação não aceita class, delegateExpression nem storeAsTransientVariable";
+        return reader.error(element, "unsupported_construct", cause);
+    }
+    let Some(target) = element.attribute("target").or(element.attribute("targetExpression")) else {
+        return reader.error(element, "missing_attribute", "a agregação precisa de target");
+    };
+    let members = element.children().filter(|it| it.tag() == "variable").chain(element.flowable_children("variable"));
+    Some(Aggregation {
+        target: reader.checked(element, target, identifier)?,
+        members: members.filter_map(|member| mapping::read(reader, member)).collect(),
+        has_overview: element.boolean("createOverviewVariable") == Some(true),
+    })
+}
+
+impl Aggregation {
+    pub(super) fn target<'a>(&self, run: &mut Run<'a>, path: &mut Path<'a>) -> Result<String, Failure> {
+        let name = run.parsed(path, Some(&self.target), identifier)?;
+        name.ok_or_else(|| Failure::at(&path.node.id, "invalid_value", "o destino da agregação ficou vazio"))
+    }
+
+    /// The object of the iteration that is ending on `path`.
+    pub(super) fn entry<'a>(&self, run: &mut Run<'a>, path: &mut Path<'a>) -> Result<Value, Failure> {
+        let mut entry: Variables = mapping::apply(run, path, &self.members)?;
+        entry.retain(|_, value| !value.is_null());
+        let entry = entry.into();
+        storable(&entry).map_err(|error| Failure::at(&path.node.id, error.code, error))?;
+        Ok(entry)
+    }
+}

@@ -1,0 +1,97 @@
+//! Compensation: a completed activity leaves a token in its scope, which a throw later turns into a run of its
+//! handler.
+
+use esteira_expr::weigh;
+
+use crate::bpmn::model::Node;
+use crate::bpmn::read::Element;
+use crate::bpmn::run::{Path, Run};
+use crate::bpmn::tokens::{Token, TokenKind};
+use crate::history::Ending;
+use crate::{Failure, TokenId, Variables};
+
+#[derive(Debug)]
+pub(in crate::bpmn) struct Compensate {
+    /// `None` is every activity of the scope.
+    pub(in crate::bpmn) activity: Option<String>,
+    waits: bool,
+}
+
+pub(super) fn read(definition: Element) -> Compensate {
+    Compensate {
+        activity: definition.reference("activityRef").map(str::to_owned),
+        waits: definition.boolean("waitForCompletion").unwrap_or(true),
+    }
+}
+
+/// Notes that the activity on `path` has completed, with the local variables that its handler will see.
+pub(super) fn record<'a>(run: &mut Run<'a>, path: &Path<'a>) -> Result<(), Failure> {
+    let Some(handler) = path.node.compensation else { return Ok(()) };
+    run.spend(path.node, weight(&path.locals))?;
+    let record = Path { node: &run.model.nodes[handler], scope: path.scope, locals: path.locals.clone() };
+    run.open(record, TokenKind::Compensable(path.node.id.clone())).map(drop)
+}
+
+/// A subprocess or a repetition that completes hands what can be compensated in it to the scope around it.
+pub(in crate::bpmn) fn hand_over(run: &mut Run, scope: TokenId) -> Result<(), Failure> {
+    let records: Vec<_> = run.state.tokens.compensables(scope).collect();
+    let Some(token) = run.state.tokens.get(scope).filter(|_| !records.is_empty()) else { return Ok(()) };
+    let (node, parent) = (run.model.node(&token.element)?, token.parent);
+    let inherited = match token.kind {
+        TokenKind::Loop(_) => Variables::new(),
+        // A subprocess with a handler of its own is compensated by that alone.
+        _ if node.kind.body().is_some() && node.compensation.is_none() => token.locals.clone(),
+        _ => return Ok(()),
+    };
+    run.spend(node, records.len().saturating_mul(size_of::<Token>() + weight(&inherited)))?;
+    for id in records {
+        let Some(mut record) = run.state.tokens.remove(id) else { continue };
+        for (name, value) in &inherited {
+            record.locals.entry(name).or_insert_with(|| value.clone());
+        }
+        run.state.tokens.insert(id, Token { parent, kind: TokenKind::Compensable(node.id.clone()), ..record });
+    }
+    Ok(())
+}
+
+fn weight(locals: &Variables) -> usize {
+    locals.iter().map(|(name, value)| name.len() + weigh(value, usize::MAX).unwrap_or_default()).sum()
+}
+
+impl Compensate {
+    /// What cancelling a transaction does.
+    pub(super) const ALL: Self = Self { activity: None, waits: true };
+
+    /// Starts the handlers, that of the last activity to complete first.
+    pub(super) fn enter<'a>(&self, run: &mut Run<'a>, path: Path<'a>) -> Result<(), Failure> {
+        let records = self.take_records(run, path.node, path.scope)?;
+        let mut scope = path.scope;
+        if self.waits && !records.is_empty() {
+            scope = run.open(path, TokenKind::Scope)?;
+        } else {
+            run.pass(path);
+        }
+        records.into_iter().try_for_each(|Token { element, locals, .. }| {
+            run.enter(Path { node: run.model.node(&element)?, scope, locals }, None)
+        })
+    }
+
+    fn take_records(&self, run: &mut Run, event: &Node, scope: TokenId) -> Result<Vec<Token>, Failure> {
+        let tokens = &run.state.tokens;
+        let mut records: Vec<_> = tokens.compensables(scope).collect();
+        // An event subprocess compensates on behalf of the scope that it is in.
+        if let Some(token) = tokens.get(scope)
+            && run.model.node(&token.element)?.kind.is_event_subprocess()
+        {
+            records.extend(tokens.compensables(token.parent));
+            records.sort_unstable();
+        }
+        let seen = records.len();
+        records.retain(|id| match (&self.activity, tokens.get(*id).map(|token| &token.kind)) {
+            (Some(wanted), Some(TokenKind::Compensable(activity))) => **activity == **wanted,
+            _ => true,
+        });
+        run.spend(event, seen)?;
+        Ok(records.into_iter().rev().filter_map(|id| run.close(id, Ending::Completed)).collect())
+    }
+}

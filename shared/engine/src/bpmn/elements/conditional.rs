@@ -1,0 +1,50 @@
+//! Conditional events, which fire when their condition turns true.
+
+use esteira_expr::Expression;
+
+use super::catching::{self, Trigger};
+use crate::bpmn::model::mismatch;
+use crate::bpmn::read::{Element, Reader};
+use crate::bpmn::run::{Path, Run};
+use crate::bpmn::tokens::{ROOT, TokenKind};
+use crate::{Failure, TokenId};
+
+pub(super) fn read<'x>(reader: &mut Reader<'x>, definition: Element<'x>) -> Option<Expression> {
+    match definition.child("condition").filter(|condition| condition.text().is_some()) {
+        Some(condition) => reader.condition(condition),
+        None => reader.error(definition, "missing_attribute", "o evento condicional não tem condição"),
+    }
+}
+
+/// After a move. Only the scopes around it are looked at, so its cost does not grow with the instance.
+pub(in crate::bpmn) fn check_around(run: &mut Run, scope: TokenId) -> Result<(), Failure> {
+    let tokens = &run.state.tokens;
+    if tokens.watches().next().is_none() {
+        return Ok(());
+    }
+    let hosts = tokens.lineage(scope).map(|(id, _)| id).chain([ROOT]);
+    let watches: Vec<_> = hosts.flat_map(|host| tokens.watches_of(host)).collect();
+    watches.into_iter().try_for_each(|watch| check(run, watch))
+}
+
+/// Once every token is at rest.
+pub(in crate::bpmn) fn check_all(run: &mut Run) -> Result<(), Failure> {
+    let watches: Vec<_> = run.state.tokens.watches().collect();
+    watches.into_iter().try_for_each(|watch| check(run, watch))
+}
+
+fn check(run: &mut Run, watch: TokenId) -> Result<(), Failure> {
+    // An earlier one may have interrupted it.
+    let Some(token) = run.state.tokens.get(watch) else { return Ok(()) };
+    let (event, host) = (run.model.node(&token.element)?, token.parent);
+    let Some(Trigger::Condition(condition)) = event.kind.catch().map(|catch| &catch.trigger) else {
+        return Err(mismatch(&event.id));
+    };
+    let holds = match run.holds(&event.id, &mut Path::new(event, host), condition) {
+        // What it waits for is often a variable that has yet to be set.
+        Err(failure) if failure.code == "unknown_variable" => false,
+        outcome => outcome?,
+    };
+    let held = run.state.tokens.get_mut(watch).map(|token| std::mem::replace(&mut token.kind, TokenKind::Watch(holds)));
+    if holds && held == Some(TokenKind::Watch(false)) { catching::fire(run, host, event) } else { Ok(()) }
+}

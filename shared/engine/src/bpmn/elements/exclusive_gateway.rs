@@ -1,0 +1,19 @@
+//! The exclusive gateway. As in Flowable it chooses on arrival, a turn earlier than other elements do.
+
+use crate::Failure;
+use crate::bpmn::flow::{self, Flow};
+use crate::bpmn::run::{Path, Run};
+
+pub(super) fn enter<'a>(run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Failure> {
+    run.history.pass(&path.node.id);
+    if let Some((flow, _)) = flow::choose(run, &mut path)? {
+        run.take(path, flow);
+    }
+    Ok(())
+}
+
+pub(in crate::bpmn) fn leave<'a>(run: &mut Run<'a>, mut path: Path<'a>, flow: &'a Flow) -> Result<(), Failure> {
+    let gateway = path.node;
+    run.notify(&mut path, &gateway.listeners.end)?;
+    flow::follow(run, path, flow)
+}

@@ -1,0 +1,73 @@
+//! Scripts, listeners, skip expressions and data objects.
+
+use esteira_engine::Command;
+use serde_json::json;
+
+use crate::builder::{extensions, start};
+
+/// Listeners that append their event, and `detail`, to the variable `log`.
+fn logging(tag: &str, events: &[&str], object: &str, detail: &str) -> String {
+    let listener = |event| {
+        let expression = format!("${{{object}.setVariable('log', log.concat(' {event}:').concat({detail}))}}");
+        format!(r#"<flowable:{tag} event="{event}" expression="{expression}"/>"#)
+    };
+    extensions(&events.iter().map(listener).collect::<String>())
+}
+
+fn data(name: &str, kind: &str, value: &str) -> String {
+    let value = extensions(&format!("<flowable:value>{value}</flowable:value>"));
+    format!(r#"<dataObject id="{name}" name="{name}" itemSubjectRef="xsd:{kind}">{value}</dataObject>"#)
+}
+
+#[test]
+fn a_juel_script_keeps_its_result() {
+    let attributes = "scriptFormat='juel' flowable:resultVariable='b'";
+    let process = start("s").node("scriptTask", "x", attributes, "<script> ${a + 1} </script>");
+    assert_eq!(process.run_with(json!({"a": 1})).variables()["b"], 2);
+}
+
+#[test]
+fn execution_listeners_run_around_the_process_its_elements_and_its_flows() {
+    let around = |detail| logging("executionListener", &["start", "end"], "execution", detail);
+    let take = logging("executionListener", &["take"], "execution", "'f'");
+    let mut instance = start("s")
+        .raw(&around("'p'"))
+        .node("userTask", "u", "", &around("execution.currentActivityId"))
+        .raw(&format!("<sequenceFlow sourceRef='u' targetRef='e'>{take}</sequenceFlow>"))
+        .raw(&format!("<endEvent id='e'>{}</endEvent>", around("'e'")))
+        .run_with(json!({"log": ""}));
+    assert_eq!(instance.variables()["log"], " start:p start:u");
+    assert_eq!(instance.complete("u").variables()["log"], " start:p start:u end:u take:f start:e end:e end:p");
+}
+
+#[test]
+fn task_listeners_see_the_task_and_only_a_change_of_assignee() {
+    let listeners = logging("taskListener", &["create", "assignment", "complete"], "task", "task.assignee");
+    let process = start("s").node("userTask", "u", "flowable:assignee='rui'", &listeners);
+    let mut instance = process.run_with(json!({"log": ""}));
+    for name in ["rui", "eva"] {
+        instance.apply(Command::AssignTask { task: instance.task("u").0, assignee: Some(name.into()) }).unwrap();
+    }
+    assert_eq!(instance.complete("u").variables()["log"], " assignment:rui create:rui assignment:eva complete:eva");
+}
+
+#[test]
+fn a_skip_expression_counts_only_once_it_is_turned_on() {
+    let process = start("s").node("userTask", "u", "flowable:skipExpression='${true}'", "").exclusive("g");
+    let flow = "<sequenceFlow sourceRef='g' targetRef='skip' flowable:skipExpression='${true}'>
+        <conditionExpression>${false}</conditionExpression></sequenceFlow><userTask id='skip'/>";
+    let process = process.raw(flow).user("usual");
+    assert_eq!(process.run().complete("u").pending(), "usual");
+    assert_eq!(process.run_with(json!({"_FLOWABLE_SKIP_EXPRESSION_ENABLED": true})).pending(), "skip");
+}
+
+#[test]
+fn data_objects_declare_typed_variables_in_their_own_scope() {
+    let inside = start("in").raw(&data("local", "json", "[1]")).set("copy", "inside", "${local}");
+    let process = start("s").raw(&(data("n", "int", "7") + &data("given", "string", "a") + &data("none", "long", "")));
+    let process = process.subprocess("sub", inside).set("after", "leaked", "${var:exists(local)}");
+    assert_eq!(
+        process.run_with(json!({"given": "b"})).variables(),
+        json!({"n": 7, "given": "b", "none": null, "inside": [1], "leaked": false})
+    );
+}
