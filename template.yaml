@@ -16,6 +16,11 @@ Parameters:
     Type: Number
     AllowedValues: [7, 14, 30, 90, 180, 365, 731, 1827]
     Default: 30
+  Screenshots:
+    Type: String
+    Description: Whether bots may attach screenshots to their runs.
+    AllowedValues: ["on", "off"]
+    Default: "on"
 
 Globals:
   Function:
@@ -98,6 +103,9 @@ Resources:
     Type: AWS::Serverless::Function
     Metadata: {BuildMethod: rust-cargolambda, BuildProperties: {Binary: bots}}
     Properties:
+      Environment:
+        Variables:
+          ESTEIRA_SCREENSHOTS: !Ref Screenshots
       Policies:
         - !Ref RecordsPolicy
         - !Ref RoutesPolicy

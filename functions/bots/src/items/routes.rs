@@ -53,10 +53,7 @@ async fn list_run_items(
 /// Download a run's items as CSV.
 #[utoipa::path(
     get, path = "/api/a/bot-runs/{id}/items/export", params(Export),
-    responses(
-        (status = 200, body = String, content_type = "text/csv"),
-        (status = 303, description = "The file is larger than 4 MB, and is at the URL in `Location`"),
-    ),
+    responses((status = 200, body = String, content_type = "text/csv")),
 )]
 async fn export_run_items(
     bots: Group,
@@ -64,5 +61,5 @@ async fn export_run_items(
     Path(id): Path<RunId>,
     Query(export): Query<Export>,
 ) -> Result<Download, ApiError> {
-    Ok(bots.items.export(&manager, id, &export).await?)
+    Ok(Download { content_type: "text/csv", bytes: bots.items.export(&manager, id, &export).await? })
 }

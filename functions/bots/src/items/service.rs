@@ -1,6 +1,5 @@
 use esteira_core::rights::Manager;
 use esteira_core::{Error, ErrorKind, Result, Valid};
-use esteira_http::Download;
 use esteira_store::{Db, Page, PageRequest, Storage, retry};
 use garde::Validate;
 use serde::{Deserialize, Serialize};
@@ -70,9 +69,9 @@ impl Items {
         Ok(page)
     }
 
-    pub async fn export(&self, manager: &Manager, id: RunId, export: &Export) -> Result<Download> {
+    pub async fn export(&self, manager: &Manager, id: RunId, export: &Export) -> Result<Vec<u8>> {
         let db = self.storage.tenant(manager);
-        Download::of(&db, "text/csv", to_csv(&db, &*require_run(&db, id).await?, export).await?).await
+        to_csv(&db, &*require_run(&db, id).await?, export).await
     }
 }
 

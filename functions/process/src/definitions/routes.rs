@@ -89,5 +89,5 @@ async fn export_version(
     Auth(modeler): Auth<Modeler>,
     Path((key, id)): Path<(String, String)>,
 ) -> Result<Download, ApiError> {
-    Ok(process.definitions.file(&modeler, &key, &id).await?)
+    Ok(Download { content_type: "application/xml", bytes: process.definitions.file(&modeler, &key, &id).await? })
 }

@@ -3,7 +3,6 @@ use esteira_core::rights::{Member, Modeler};
 use esteira_core::{Error, Result, UserId, Uuid};
 use esteira_engine::bpmn::{self, Model};
 use esteira_engine::{Finding, Severity};
-use esteira_http::Download;
 use esteira_store::{Db, Storage, Tx, retry};
 
 use super::models;
@@ -82,10 +81,9 @@ impl Definitions {
         Ok(db.existing(&ids).await?.into_iter().map(|version| VersionView::new(&definition, version)).collect())
     }
 
-    pub async fn file(&self, modeler: &Modeler, key: &str, definition_id: &str) -> Result<Download> {
+    pub async fn file(&self, modeler: &Modeler, key: &str, definition_id: &str) -> Result<Vec<u8>> {
         let number = version_in(definition_id, key).ok_or_else(version_not_found)?;
-        let db = self.storage.tenant(modeler);
-        Download::of(&db, "application/xml", Source::file_of(&db, key, number).await?).await
+        Source::file_of(&self.storage.tenant(modeler), key, number).await
     }
 }
 

@@ -189,14 +189,12 @@ async fn an_export_holds_no_formula_and_loses_no_digit(world: &World) {
     assert_eq!(part[1..], [["1", "succeeded", "", "", "'=1+1", "-1,5"]]);
 }
 
-async fn a_large_export_redirects_and_keeps_keys_beyond_its_columns(world: &World) {
+async fn an_export_keeps_keys_beyond_its_columns(world: &World) {
     let run = Delivery::new(world, true).await;
     for batch in [0..150, 150..300] {
         run.send(batch.map(|id| with_payload(id, json!({format!("k{id:03}"): "x".repeat(15_000)})))).await.ok();
     }
-    let redirect = run.show("/items/export").await;
-    assert_eq!(redirect.status, 303);
-    let rows = read_csv(&world.anyone.get(redirect.headers["location"].to_str().unwrap()).await.bytes, b',');
+    let rows = read_csv(&run.show("/items/export").await.bytes, b',');
     assert_eq!((rows.len(), rows[0].len(), rows[0][204].as_str()), (301, 205, "payload"));
     assert!(rows[300][204] == format!(r#"{{"k299":"{}"}}"#, "x".repeat(15_000)));
 }
@@ -210,5 +208,5 @@ on_both_stores!(
     a_refused_batch_stores_nothing_and_shows_on_the_run,
     pythons_nan_and_infinity_are_read_as_null,
     an_export_holds_no_formula_and_loses_no_digit,
-    a_large_export_redirects_and_keeps_keys_beyond_its_columns,
+    an_export_keeps_keys_beyond_its_columns,
 );

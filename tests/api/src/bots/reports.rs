@@ -77,7 +77,7 @@ async fn an_agent_learns_of_a_cancel_by_a_409_that_keeps_its_logs(world: &World)
     agent.poll(json!({"max": 2})).await;
     let cancel = async |id: &str| firm.admin.post(&format!("/api/a/bot-runs/{id}/cancel"), json!({})).await;
     assert_eq!(cancel(&id).await.ok(), cancel(&id).await.ok());
-    agent.patch(&format!("/v1/runs/{id}"), json!({"status": "succeeded", "logs": [line("last")]})).await.is(409);
+    agent.patch(&format!("/v1/runs/{id}"), json!({"status": "running", "logs": [line("last")]})).await.is(409);
     assert_eq!(firm.run(&id).await["status"], "canceled");
     assert_eq!(firm.admin.get(&format!("/api/a/bot-runs/{id}/logs")).await.ok()["content"], json!([line("last")]));
     agent.report(&done, "succeeded").await.ok();
