@@ -47,7 +47,7 @@ impl Derived {
 
     /// Have `work` done at `due`. Its handler must change the record so that it no longer declares this row.
     pub fn work<W: Work>(&mut self, due: Timestamp, work: &W) {
-        let (key, value) = row::new(self.scope, due, work);
+        let (key, value) = row::declared(self.scope, due, work);
         self.rows.insert(key, DerivedRow { value, counted: false });
     }
 }

@@ -1,5 +1,5 @@
 use esteira_core::{Error, ErrorKind, Result, Valid};
-use esteira_store::{Backoff, Db, Storage, Stored, retry};
+use esteira_store::{Backoff, Db, Storage, retry};
 use jiff::Timestamp;
 
 use super::claims::{Claims, Wish};
@@ -135,15 +135,21 @@ fn accepted_in(status: RunStatus) -> Result<()> {
 }
 
 async fn claim_pending(db: &Db, ids: &[RunId], claim: &Claim) -> Result<Vec<Assignment>> {
+    let mut runs: Vec<_> = db.get_many::<Run>(ids).await?.into_iter().flatten().collect();
+    runs.retain(|run| run.is_claimable(claim.last_heard));
     // Read before the commit, so that nothing can fail between claiming a run and handing it over.
-    let params = db.get_many::<RunParams>(ids).await?;
+    let with_params: Vec<_> = runs.iter().filter(|run| run.has_params).map(|run| run.id).collect();
+    let mut all_params = db.get_many::<RunParams>(&with_params).await?.into_iter();
     let (mut tx, mut claimed) = (db.tx(), Vec::new());
-    for (run, params) in db.get_many::<Run>(ids).await?.into_iter().zip(params) {
-        let Some(mut run) = run.filter(|run| run.is_claimable(claim.last_heard)) else { continue };
+    for mut run in runs {
+        // A reader may see one row of a commit a moment before another.
+        let params = match run.has_params {
+            true => all_params.next().flatten().ok_or_else(Error::contended)?.into_inner().params,
+            false => Default::default(),
+        };
         (run.status, run.started, run.claim) = (RunStatus::Claimed, Some(claim.last_heard), Some(claim.clone()));
         tx.save(&run);
-        let params = params.map(Stored::into_inner).map(|stored| stored.params);
-        claimed.push(Assignment::new(run.into_inner(), params.unwrap_or_default()));
+        claimed.push(Assignment::new(run.into_inner(), params));
     }
     tx.commit().await.map(|()| claimed)
 }

@@ -147,6 +147,7 @@ async fn successor(tx: &mut Tx<'_>, old: &mut Run, origin: Origin) -> Result<Run
 
 async fn insert(tx: &mut Tx<'_>, mut run: Run) -> Result<Run> {
     if let Some(params) = run.request.params.take().filter(|params| !params.is_empty()) {
+        run.has_params = true;
         tx.insert(RunParams { run: run.id, params });
     }
     if run.gate == Gate::Open {

@@ -88,6 +88,7 @@ pub struct Run {
     pub bot: String,
     /// Without its `params`, which are in `RunParams`.
     pub request: NewRun,
+    pub has_params: bool,
     pub origin: Origin,
     pub status: RunStatus,
     pub gate: Gate,
@@ -160,6 +161,7 @@ impl Run {
             id,
             bot: bot.to_owned(),
             request: NewRun::default(),
+            has_params: false,
             origin,
             status: RunStatus::Pending,
             gate: Gate::Open,

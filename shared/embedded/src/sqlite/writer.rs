@@ -2,7 +2,6 @@
 
 use std::sync::mpsc;
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
 
 use esteira_core::{Error, Result};
 use rusqlite::Connection;
@@ -13,7 +12,6 @@ use super::failed;
 use super::writes::{self, Change};
 
 const LARGEST_GROUP: usize = 1_024;
-const LONGEST_WAIT: Duration = Duration::from_millis(2);
 
 struct Request {
     change: Change,
@@ -53,34 +51,10 @@ impl Drop for Writer {
 }
 
 fn run(mut connection: Connection, waiting: &mpsc::Receiver<Request>) {
-    let (mut group, mut expected, mut patience) = (Vec::new(), 0, Duration::ZERO);
-    let factor: f64 = std::env::var("X_LINGER").map_or(1.0, |v| v.parse().unwrap_or(1.0));
-    loop {
-        if group.is_empty() {
-            let Ok(first) = waiting.recv() else { return };
-            group.push(first);
-        }
-        gather(&mut group, waiting, expected, patience);
-        let began = Instant::now();
+    while let Ok(first) = waiting.recv() {
+        let group: Vec<_> = std::iter::once(first).chain(waiting.try_iter()).take(LARGEST_GROUP).collect();
         let outcome = writes::apply(&mut connection, group.iter().map(|request| &request.change)).map_err(failed);
-        patience = began.elapsed().mul_f64(factor).min(LONGEST_WAIT);
-        let done = std::mem::replace(&mut group, waiting.try_iter().take(LARGEST_GROUP).collect());
-        expected = done.len() + group.len();
-        answer(done, outcome);
-    }
-}
-
-/// Callers who were just answered tend to come straight back. Waiting for as many as were lately at work, but no longer
-/// than a commit takes, lets them share one fsync instead of queueing behind each other's. A lone caller never waits.
-fn gather(group: &mut Vec<Request>, waiting: &mpsc::Receiver<Request>, expected: usize, patience: Duration) {
-    let deadline = Instant::now() + patience;
-    loop {
-        group.extend(waiting.try_iter().take(LARGEST_GROUP - group.len()));
-        if group.len() >= expected.min(LARGEST_GROUP) || Instant::now() >= deadline {
-            return;
-        }
-        // Cheaper than being woken for each arrival.
-        std::thread::sleep(patience / 8);
+        answer(group, outcome);
     }
 }
 

@@ -21,7 +21,7 @@ pub struct Job<W> {
 
 impl<W> Job<W> {
     /// Commit `tx` together with the removal of the work row, so that its changes are made exactly once.
-    /// A handler that returns without this must be safe to repeat.
+    /// A handler that returns without this must be safe to repeat: for a declared row that still exists, it will be.
     pub async fn finish(&self, tx: Tx<'_>) -> Result<()> {
         self.lease.finish(tx).await
     }

@@ -20,6 +20,8 @@ pub(crate) struct Row<W> {
     /// When it can next be taken: its due time at first, then the end of a lease or of a pause after a failure.
     pub ready: Timestamp,
     pub attempts: u32,
+    /// A record derives it, and so only a change of that record ends it.
+    pub declared: bool,
     pub work: W,
 }
 
@@ -27,10 +29,18 @@ pub(crate) struct Row<W> {
 pub(crate) type AnyRow = Row<Box<serde_json::value::RawValue>>;
 
 pub(crate) fn new<W: Work>(scope: Scope, due: Timestamp, work: &W) -> (Key, Bytes) {
+    make(scope, due, work, false)
+}
+
+pub(crate) fn declared<W: Work>(scope: Scope, due: Timestamp, work: &W) -> (Key, Bytes) {
+    make(scope, due, work, true)
+}
+
+fn make<W: Work>(scope: Scope, due: Timestamp, work: &W, declared: bool) -> (Key, Bytes) {
     let sort = (due, scope, (W::KIND, work.name())).to_key();
     // Part of the stored format, since the row is found again by it.
     let hash = sort.bytes().fold(0, |hash, byte| (hash * 31 + u32::from(byte)) % 65_521);
-    let row = Row { kind: W::KIND.to_owned(), lane: W::LANE, scope, ready: due, attempts: 0, work };
+    let row = Row { kind: W::KIND.to_owned(), lane: W::LANE, scope, ready: due, attempts: 0, declared, work };
     (Key { partition: partition(hash % PARTITIONS), sort }, encode(&row))
 }
 

@@ -114,15 +114,16 @@ impl Workers {
         row.attempts = row.attempts.saturating_add(1);
         let lease = Arc::new(Lease::new(db.clone(), key.clone(), row.clone(), item.version));
         lease.hold_until(later(db.now(), LEASE)).await?;
-        match self.handle(&db, &row, &lease).await {
-            Ok(()) => retry(|| lease.finish(db.tx())).await.map(|()| Outcome::Done),
-            Err(error) => {
-                let ready = later(db.now(), Duration::from_secs(1 << row.attempts.min(10)).min(LONGEST_PAUSE));
-                lease.hold_until(ready).await?;
-                tracing::error!(kind = row.kind, attempts = row.attempts, %error, %ready, "work failed");
-                Ok(Outcome::Later(ready))
-            }
-        }
+        let error = match self.handle(&db, &row, &lease).await {
+            Ok(()) if !row.declared => return retry(|| lease.finish(db.tx())).await.map(|()| Outcome::Done),
+            // Usually the row is gone by now. If not, the handler read its record from before the commit that wrote both.
+            Ok(()) => Error::internal("its handler found nothing to do, yet its record declares it"),
+            Err(error) => error,
+        };
+        let ready = later(db.now(), Duration::from_secs(1 << row.attempts.min(10)).min(LONGEST_PAUSE));
+        lease.hold_until(ready).await?;
+        tracing::error!(kind = row.kind, attempts = row.attempts, %error, %ready, "work failed");
+        Ok(Outcome::Later(ready))
     }
 
     async fn handle(&self, db: &Db, row: &AnyRow, lease: &Arc<Lease>) -> Result<()> {

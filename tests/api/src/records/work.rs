@@ -52,6 +52,16 @@ async fn work_that_its_record_no_longer_declares_is_gone(world: &World) {
     assert_eq!(world.app.workers.due(Timestamp::MAX, 10).await.unwrap(), []);
 }
 
+async fn declared_work_outlives_a_handler_that_saw_nothing_to_do(world: &World) {
+    let (blind, wake) = (Workers::new(world.storage.clone()).on(async |_: Job<Alarm>| Ok(())), set_alarm(world).await);
+    world.clock.advance(MINUTE);
+    assert_eq!(blind.run(&wake.key).await.unwrap(), Outcome::Later(later(world.clock.now(), 2 * SECOND)));
+    world.clock.advance(2 * SECOND);
+    Workers::new(world.storage.clone()).on(ring).run(&wake.key).await.unwrap();
+    assert_eq!(rings(world).await, 1);
+    remove(&world.storage.platform(), 1).await;
+}
+
 async fn failed_work_is_tried_again_at_growing_intervals(world: &World) {
     let attempts = Arc::new(AtomicU32::new(0));
     let workers = Workers::new(world.storage.clone()).on_with(&attempts, async |attempts, job| {
@@ -71,6 +81,7 @@ async fn failed_work_is_tried_again_at_growing_intervals(world: &World) {
 on_both_stores!(
     early_doubled_and_late_wake_ups_do_the_work_once,
     work_that_its_record_no_longer_declares_is_gone,
+    declared_work_outlives_a_handler_that_saw_nothing_to_do,
     failed_work_is_tried_again_at_growing_intervals,
 );
 
