@@ -1,10 +1,12 @@
 """Starting, stopping and misconfiguring the binary."""
 
 import json
+import re
 import signal
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -90,6 +92,15 @@ def test_a_sender_of_too_much_gets_its_413(admin, chunked):
     pieces = [b" " * (1 << 20)] * 12
     status, answer = admin.send("POST", "/api/a/instances", iter(pieces) if chunked else b"".join(pieces))
     assert (status, answer["code"]) == (413, "body_too_large")
+
+
+def test_an_idle_server_gives_back_the_memory_of_its_logins(server):
+    def heap_megabytes():
+        return int(re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())[1]) / 1024
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: Client(server.url).post("/api/auth/login", ADMIN), range(4)))
+    eventually(lambda: heap_megabytes() < 19)
 
 
 def test_the_printed_document_is_the_served_one(server):

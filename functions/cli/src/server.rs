@@ -15,6 +15,7 @@ use crate::connections;
 
 /// How long requests and work in progress get to finish. What is cut off was not acknowledged, or is run again.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(20);
+const COLLECT_EVERY: Duration = Duration::from_secs(2);
 const PURGE_EVERY: Duration = Duration::from_secs(60);
 
 pub struct Server {
@@ -54,6 +55,7 @@ impl Server {
         tokio::select! {
             () = stopped(stopping) => tracing::info!("stopping"),
             () = purge_expired(&self.store) => {}
+            () = return_free_memory() => {}
         }
         if tokio::time::timeout(SHUTDOWN_GRACE, async { tokio::join!(http, work, messages) }).await.is_err() {
             tracing::warn!("stopped before everything in progress had finished");
@@ -89,6 +91,14 @@ fn on_stop_signal() -> Result<watch::Receiver<bool>> {
         stop.send_replace(true);
     });
     Ok(stopping)
+}
+
+/// The allocator gives memory back only as it is used, so an idle server would keep the 19 MB of each password hash.
+async fn return_free_memory() {
+    loop {
+        mimalloc::collect(true);
+        tokio::time::sleep(COLLECT_EVERY).await;
+    }
 }
 
 async fn purge_expired(store: &SqliteStore) {
