@@ -17,7 +17,7 @@ struct Acknowledged {
 }
 
 pub struct Agents {
-    client: Client,
+    pub client: Client,
     runs: RefCell<BTreeMap<String, Acknowledged>>,
 }
 

@@ -8,6 +8,7 @@
 
 mod agents;
 mod cluster;
+mod errors;
 mod faults;
 mod invoices;
 mod queued_runs;
@@ -48,7 +49,11 @@ async fn simulate(seed: u64) -> (u64, u64) {
         panic!("some work is stuck");
     };
     let flows = async {
-        tokio::join!(invoices.play(&cluster, &firm), runs.play(&cluster, &firm));
+        tokio::join!(
+            invoices.play(&cluster, &firm),
+            runs.play(&cluster, &firm),
+            errors::play(&cluster, &agents.client)
+        );
         while cluster.weather.is_stormy() || !invoices.have_ended(&firm).await || !agents.are_done(&firm).await {
             tokio::time::sleep(TICK * 5).await;
         }
@@ -65,6 +70,7 @@ async fn simulate(seed: u64) -> (u64, u64) {
     agents.check(&firm).await;
     invoices.check(&firm).await;
     runs.check(&firm).await;
+    errors::check(&firm).await;
     cluster.world.assert_consistent().await;
     for pause in [60 * SECOND, 31 * 24 * HOUR] {
         cluster.world.pass(pause).await;
