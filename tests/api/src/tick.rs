@@ -57,7 +57,9 @@ async fn schedule<const ENGINE: bool>(world: &World, count: u32, after: Duration
 }
 
 async fn left(workers: &Workers, lane: Lane) -> usize {
-    workers.due(Timestamp::MAX, usize::MAX).await.unwrap().iter().filter(|row| row.lane == lane).count()
+    let rows = workers.due(Timestamp::MAX, usize::MAX).await.unwrap();
+    // Scheduling many at once may leave the store some cleaning up of its own.
+    rows.iter().filter(|row| row.lane == lane && row.key.sort.contains("chore/")).count()
 }
 
 #[tokio::test(start_paused = true)]
