@@ -57,8 +57,7 @@ impl LocalQueue {
 
     /// Deliver the oldest messages that are ready, and say how many there were.
     pub async fn deliver_batch(&self, consumers: &Consumers) -> Result<usize> {
-        let range = Some(Timestamp::UNIX_EPOCH.to_key()..=self.clock.now().to_key() + "~");
-        let rows = self.store.query(&Query { range, ..Query::all(PARTITION.to_owned(), LARGEST_BATCH) }).await?.rows;
+        let rows = self.store.query(&Query::due_by(PARTITION.to_owned(), self.clock.now(), LARGEST_BATCH)).await?.rows;
         let messages: Vec<_> = rows.iter().map(|(_, item)| item.value.clone()).collect();
         for at in consumers.handle(&messages).await {
             let again = self.key_at(later(self.clock.now(), RETRY_AFTER));

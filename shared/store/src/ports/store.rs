@@ -2,7 +2,7 @@ use std::ops::RangeInclusive;
 
 use async_trait::async_trait;
 use bytes::Bytes;
-use esteira_core::{Error, Result, random};
+use esteira_core::{Error, KeyPart, Result, random};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -89,6 +89,12 @@ pub struct Query {
 impl Query {
     pub fn all(partition: String, limit: usize) -> Self {
         Self { partition, range: None, after: None, descending: false, limit }
+    }
+
+    /// In a partition whose sort keys begin with a time: the rows up to and including `until`.
+    pub fn due_by(partition: String, until: Timestamp, limit: usize) -> Self {
+        // The tilde sorts after whatever follows the time in a key.
+        Self { range: Some(Timestamp::UNIX_EPOCH.to_key()..=until.to_key() + "~"), ..Self::all(partition, limit) }
     }
 }
 

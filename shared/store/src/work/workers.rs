@@ -2,7 +2,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use esteira_core::{Error, KeyPart, Result, later};
+use esteira_core::{Error, Result, later};
 use futures_util::future::{BoxFuture, try_join_all};
 use futures_util::stream::{self, BoxStream, StreamExt, TryStreamExt};
 use jiff::Timestamp;
@@ -89,8 +89,7 @@ impl Workers {
     }
 
     fn due_in<'a>(&'a self, partition: String, until: Timestamp) -> BoxStream<'a, Result<Wake>> {
-        let range = Some(Timestamp::UNIX_EPOCH.to_key()..=until.to_key() + "~");
-        let scan = Scan::new(&*self.storage.0.store, Query { range, ..Query::all(partition.clone(), usize::MAX) });
+        let scan = Scan::new(&*self.storage.0.store, Query::due_by(partition.clone(), until, usize::MAX));
         let next = move |(mut scan, partition): (Scan<'a>, String)| async move {
             while let Some((sort, item)) = scan.next().await? {
                 let row: AnyRow = decode(&item.value)?;
