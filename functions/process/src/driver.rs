@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use esteira_core::{Error, ErrorKind, Result, UserId};
-use esteira_engine::{Command, Context, Effect, Failure, Status, TokenId, Wait, WaitKind, bpmn};
+use esteira_engine::{Command, Context, Effect, Failure, Status, TokenId, Wait, WaitKind};
 use esteira_store::{Stored, Tx};
 use jiff::tz::TimeZone;
 
@@ -88,7 +88,7 @@ impl Driver {
         };
         let completed = if let Command::CompleteTask { task, .. } = command { by.map(|by| (task, by)) } else { None };
         let failed_step = if let Command::BotFailed { wait, .. } = command { instance.state.wait(wait) } else { None };
-        let step = bpmn::step(&model, std::mem::take(&mut instance.state), command, &context);
+        let step = esteira_engine::step(&model, std::mem::take(&mut instance.state), command, &context);
         let step = step.map_err(|failure| refused(failure, failed_step))?;
         instance.state = step.state;
         tasks::check_inbox_rows(instance)?;

@@ -1,14 +1,20 @@
 //! The process engine. It is pure: no I/O, no clock and no randomness, so a step can be run again after a conflict.
 //!
-//! The crate root holds what every kind of model shares; [`bpmn`] reads and runs processes.
+//! [`step`] applies a command to the [`State`] of a [`Model`]. The crate root holds what every kind of model shares.
 
 pub mod bpmn;
 mod command;
+mod evaluate;
 mod failure;
 mod finding;
 mod history;
+mod model;
+mod run;
 mod schedule;
+mod state;
+mod step;
 mod task;
+mod tokens;
 mod wait;
 mod xml;
 
@@ -18,6 +24,9 @@ pub use command::{BotRequest, Command, Context, Effect};
 pub use failure::Failure;
 pub use finding::{Finding, Severity};
 pub use history::{Activity, ActivityStatus, HistoryEvent, activities};
+pub use model::Model;
+pub use state::State;
+pub use step::{Step, step};
 pub use task::UserTask;
 pub use wait::{Wait, WaitKind};
 

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use esteira_core::{Error, Result, TenantId};
-use esteira_engine::bpmn::{self, Model};
+use esteira_engine::{Model, bpmn};
 use esteira_http::KB;
 use esteira_store::Db;
 use quick_cache::Weighter;

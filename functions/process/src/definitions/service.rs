@@ -1,8 +1,8 @@
 use bytes::Bytes;
 use esteira_core::rights::{Member, Modeler};
 use esteira_core::{Error, Result, UserId, Uuid};
-use esteira_engine::bpmn::{self, Model};
 use esteira_engine::{Finding, Severity};
+use esteira_engine::{Model, bpmn};
 use esteira_store::{Db, Storage, Tx, retry};
 
 use super::models;

@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use esteira_core::{Error, UserId, Uuid};
-use esteira_engine::bpmn::State;
+use esteira_engine::State;
 use esteira_engine::{BotRequest, Status, TokenId};
 use esteira_store::{Derived, Index, List, Record};
 use jiff::Timestamp;

@@ -5,22 +5,22 @@ use std::sync::Arc;
 use esteira_expr::Expression;
 
 use super::elements::{Kind, skip};
-use super::model::NodeIndex;
-use super::run::{Path, Run};
 use crate::Failure;
+use crate::model::NodeIndex;
+use crate::run::{Path, Run};
 
 #[derive(Debug)]
-pub(super) struct Flow {
-    pub(super) id: Arc<str>,
-    pub(super) target: NodeIndex,
-    pub(super) guard: Guard,
+pub(crate) struct Flow {
+    pub(crate) id: Arc<str>,
+    pub(crate) target: NodeIndex,
+    pub(crate) guard: Guard,
     /// While skipping is on, it stands in for the guard.
-    pub(super) skip: Option<Box<Expression>>,
-    pub(super) listeners: Vec<Expression>,
+    pub(crate) skip: Option<Box<Expression>>,
+    pub(crate) listeners: Vec<Expression>,
 }
 
 #[derive(Debug)]
-pub(super) enum Guard {
+pub(crate) enum Guard {
     Always,
     When(Expression),
     /// The default flow.
@@ -28,7 +28,7 @@ pub(super) enum Guard {
 }
 
 /// Takes every flow that is open. With no flow the path ends.
-pub(super) fn leave<'a>(run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Failure> {
+pub(crate) fn leave<'a>(run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Failure> {
     let Some((first, others)) = choose(run, &mut path)? else { return Ok(()) };
     let (node, scope) = (path.node, path.scope);
     // As in Flowable, the first branch is the same execution and keeps its local variables.
@@ -36,12 +36,12 @@ pub(super) fn leave<'a>(run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Fai
     others.into_iter().try_for_each(|flow| follow(run, Path::new(node, scope), flow))
 }
 
-pub(super) fn follow<'a>(run: &mut Run<'a>, path: Path<'a>, flow: &'a Flow) -> Result<(), Failure> {
+pub(crate) fn follow<'a>(run: &mut Run<'a>, path: Path<'a>, flow: &'a Flow) -> Result<(), Failure> {
     run.enter(Path { node: &run.model.nodes[flow.target], ..path }, Some(flow))
 }
 
 /// The first open flow, and the others. An exclusive gateway stops at the first.
-pub(super) fn choose<'a>(run: &mut Run<'a>, path: &mut Path<'a>) -> Result<Option<(&'a Flow, Vec<&'a Flow>)>, Failure> {
+pub(crate) fn choose<'a>(run: &mut Run<'a>, path: &mut Path<'a>) -> Result<Option<(&'a Flow, Vec<&'a Flow>)>, Failure> {
     let node = path.node;
     let (mut first, mut others, mut default) = (None, Vec::new(), None);
     for flow in &node.outgoing {

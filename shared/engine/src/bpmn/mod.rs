@@ -1,16 +1,7 @@
-//! BPMN processes: [`read`] compiles a file into [`Model`]s, and [`step`] applies a command to a [`State`].
+//! BPMN processes: [`read`] compiles a file into models, and each element says what a token does there.
 
-mod elements;
-mod evaluate;
-mod flow;
-mod model;
-mod read;
-mod run;
-mod state;
-mod step;
-mod tokens;
+pub(crate) mod elements;
+pub(crate) mod flow;
+pub(crate) mod read;
 
-pub use model::Model;
 pub use read::{Definitions, read};
-pub use state::State;
-pub use step::{Step, step};

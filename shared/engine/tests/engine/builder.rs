@@ -1,7 +1,7 @@
 //! Writes models. Each element is joined to the one before it, unless `from` says otherwise.
 
-use esteira_engine::bpmn::{self, Model};
 use esteira_engine::{Failure, Finding, Severity};
+use esteira_engine::{Model, bpmn};
 use serde_json::{Value, json};
 
 use crate::instance::Instance;

@@ -1,9 +1,9 @@
 //! Drives an instance as the service does: state and history go through JSON after every step.
 
-use esteira_engine::bpmn::{self, Model, State};
 use esteira_engine::{
     Activity, ActivityStatus, Command, Context, Effect, Failure, HistoryEvent, TokenId, UserTask, Variables, WaitKind,
 };
+use esteira_engine::{Model, State};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
@@ -39,7 +39,7 @@ impl Instance {
         let zone = &TimeZone::get("America/New_York").unwrap();
         let context =
             Context { now: self.now, zone, instance_id: "i-1", business_key: Some("NF-7"), user_id: Some("ana") };
-        let step = bpmn::step(&self.model, self.state.clone(), command, &context)?;
+        let step = esteira_engine::step(&self.model, self.state.clone(), command, &context)?;
         let saved = serde_json::to_vec(&(&step.state, &step.history)).unwrap();
         let (state, history): (State, Vec<HistoryEvent>) = serde_json::from_slice(&saved).unwrap();
         assert_eq!((&state, &history), (&step.state, &step.history));

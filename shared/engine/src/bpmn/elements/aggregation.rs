@@ -4,9 +4,9 @@ use esteira_expr::Expression;
 use serde_json::Value;
 
 use super::mapping::{self, Mapping};
-use crate::bpmn::evaluate::{identifier, storable};
 use crate::bpmn::read::{Element, Reader};
-use crate::bpmn::run::{Path, Run};
+use crate::evaluate::{identifier, storable};
+use crate::run::{Path, Run};
 use crate::{Failure, Variables};
 
 #[derive(Debug)]

@@ -5,23 +5,23 @@ use serde_json::Value;
 
 use super::mapping::{self, Mapping};
 use super::{Kind, service_task, throwing};
-use crate::bpmn::evaluate::{identifier, priority};
-use crate::bpmn::model::{Node, mismatch};
 use crate::bpmn::read::{Element, Reader};
-use crate::bpmn::run::{Path, Run};
-use crate::bpmn::step::no_such_wait;
-use crate::bpmn::tokens::TokenKind;
+use crate::evaluate::{identifier, priority};
+use crate::model::{Node, mismatch};
+use crate::run::{Path, Run};
+use crate::step::no_such_wait;
+use crate::tokens::TokenKind;
 use crate::{BotRequest, Effect, Failure, TokenId, Variables};
 
 const BOT_FAILED: &str = "BOT_FAILED";
 
 #[derive(Debug)]
-pub(in crate::bpmn) struct BotTask {
+pub(crate) struct BotTask {
     bot: Expression,
     task: Option<Expression>,
     priority: Option<Expression>,
     params: Vec<Mapping>,
-    pub(in crate::bpmn) result_variable: Option<String>,
+    pub(crate) result_variable: Option<String>,
 }
 
 pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<Kind> {
@@ -65,12 +65,12 @@ impl BotTask {
     }
 }
 
-pub(in crate::bpmn) fn succeed(run: &mut Run, wait: TokenId, result: Value) -> Result<(), Failure> {
+pub(crate) fn succeed(run: &mut Run, wait: TokenId, result: Value) -> Result<(), Failure> {
     store_result(run, wait, result)?;
     run.complete(wait)
 }
 
-pub(in crate::bpmn) fn fail(run: &mut Run, wait: TokenId, result: Value, message: &str) -> Result<(), Failure> {
+pub(crate) fn fail(run: &mut Run, wait: TokenId, result: Value, message: &str) -> Result<(), Failure> {
     let node = store_result(run, wait, result)?;
     throwing::throw_error(run, node, wait, BOT_FAILED, Some(message))?;
     // The catch interrupted this step like any other, but its run has already ended.

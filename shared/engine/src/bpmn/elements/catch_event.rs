@@ -4,9 +4,9 @@ use super::catching::{self, Catch, Trigger};
 use super::{Kind, conditional};
 use crate::Failure;
 use crate::bpmn::read::{Element, Reader};
-use crate::bpmn::run::{Path, Run};
-use crate::bpmn::tokens::TokenKind;
+use crate::run::{Path, Run};
 use crate::schedule::Alarm;
+use crate::tokens::TokenKind;
 
 pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<Kind> {
     let definition = reader.required_event_definition(element)?;

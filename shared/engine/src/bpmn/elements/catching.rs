@@ -6,22 +6,22 @@ use esteira_expr::Expression;
 use super::throwing::{self, Thrown};
 use super::timer::{self, Timer};
 use super::{Kind, conditional, shed_locals, subprocess};
-use crate::bpmn::model::{Node, mismatch};
 use crate::bpmn::read::{Element, Reader};
-use crate::bpmn::run::{Path, Run};
-use crate::bpmn::step::no_such_wait;
-use crate::bpmn::tokens::{ROOT, Token, TokenKind};
 use crate::history::Ending;
+use crate::model::{Node, mismatch};
+use crate::run::{Path, Run};
+use crate::step::no_such_wait;
+use crate::tokens::{ROOT, Token, TokenKind};
 use crate::{Failure, TokenId};
 
 #[derive(Debug)]
-pub(in crate::bpmn) struct Catch {
-    pub(in crate::bpmn) trigger: Trigger,
+pub(crate) struct Catch {
+    pub(crate) trigger: Trigger,
     pub(super) interrupts: bool,
 }
 
 #[derive(Debug)]
-pub(in crate::bpmn) enum Trigger {
+pub(crate) enum Trigger {
     Timer(Timer),
     Condition(Expression),
     /// Needs no token: a throw finds it in the model. With no code it catches all of its kind.
@@ -52,11 +52,7 @@ pub(super) fn read_boundary<'x>(reader: &mut Reader<'x>, element: Element<'x>) -
 }
 
 /// Starts listening for those of `events` that need a token.
-pub(in crate::bpmn) fn arm<'a>(
-    run: &mut Run<'a>,
-    events: impl Iterator<Item = &'a Node>,
-    host: TokenId,
-) -> Result<(), Failure> {
+pub(crate) fn arm<'a>(run: &mut Run<'a>, events: impl Iterator<Item = &'a Node>, host: TokenId) -> Result<(), Failure> {
     for node in events {
         let mut path = Path::new(node, host);
         let kind = match node.kind.catch().map(|catch| &catch.trigger) {
@@ -71,7 +67,7 @@ pub(in crate::bpmn) fn arm<'a>(
     Ok(())
 }
 
-pub(in crate::bpmn) fn fire_timer(run: &mut Run, wait: TokenId) -> Result<(), Failure> {
+pub(crate) fn fire_timer(run: &mut Run, wait: TokenId) -> Result<(), Failure> {
     let Some(Token { element, parent: host, kind: TokenKind::ArmedTimer(alarm), .. }) =
         run.close(wait, Ending::Completed)
     else {

@@ -3,17 +3,17 @@
 
 use esteira_expr::weigh;
 
-use crate::bpmn::model::Node;
 use crate::bpmn::read::Element;
-use crate::bpmn::run::{Path, Run};
-use crate::bpmn::tokens::{Token, TokenKind};
 use crate::history::Ending;
+use crate::model::Node;
+use crate::run::{Path, Run};
+use crate::tokens::{Token, TokenKind};
 use crate::{Failure, TokenId, Variables};
 
 #[derive(Debug)]
-pub(in crate::bpmn) struct Compensate {
+pub(crate) struct Compensate {
     /// `None` is every activity of the scope.
-    pub(in crate::bpmn) activity: Option<String>,
+    pub(crate) activity: Option<String>,
     waits: bool,
 }
 
@@ -33,7 +33,7 @@ pub(super) fn record<'a>(run: &mut Run<'a>, path: &Path<'a>) -> Result<(), Failu
 }
 
 /// A subprocess or a repetition that completes hands what can be compensated in it to the scope around it.
-pub(in crate::bpmn) fn hand_over(run: &mut Run, scope: TokenId) -> Result<(), Failure> {
+pub(crate) fn hand_over(run: &mut Run, scope: TokenId) -> Result<(), Failure> {
     let records: Vec<_> = run.state.tokens.compensables(scope).collect();
     let Some(token) = run.state.tokens.get(scope).filter(|_| !records.is_empty()) else { return Ok(()) };
     let (node, parent) = (run.model.node(&token.element)?, token.parent);

@@ -3,10 +3,10 @@
 use esteira_expr::Expression;
 
 use super::catching::{self, Trigger};
-use crate::bpmn::model::mismatch;
 use crate::bpmn::read::{Element, Reader};
-use crate::bpmn::run::{Path, Run};
-use crate::bpmn::tokens::{ROOT, TokenKind};
+use crate::model::mismatch;
+use crate::run::{Path, Run};
+use crate::tokens::{ROOT, TokenKind};
 use crate::{Failure, TokenId};
 
 pub(super) fn read<'x>(reader: &mut Reader<'x>, definition: Element<'x>) -> Option<Expression> {
@@ -17,7 +17,7 @@ pub(super) fn read<'x>(reader: &mut Reader<'x>, definition: Element<'x>) -> Opti
 }
 
 /// After a move. Only the scopes around it are looked at, so its cost does not grow with the instance.
-pub(in crate::bpmn) fn check_around(run: &mut Run, scope: TokenId) -> Result<(), Failure> {
+pub(crate) fn check_around(run: &mut Run, scope: TokenId) -> Result<(), Failure> {
     let tokens = &run.state.tokens;
     if tokens.watches().next().is_none() {
         return Ok(());
@@ -28,7 +28,7 @@ pub(in crate::bpmn) fn check_around(run: &mut Run, scope: TokenId) -> Result<(),
 }
 
 /// Once every token is at rest.
-pub(in crate::bpmn) fn check_all(run: &mut Run) -> Result<(), Failure> {
+pub(crate) fn check_all(run: &mut Run) -> Result<(), Failure> {
     let watches: Vec<_> = run.state.tokens.watches().collect();
     watches.into_iter().try_for_each(|watch| check(run, watch))
 }

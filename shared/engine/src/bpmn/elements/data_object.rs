@@ -4,18 +4,18 @@ use esteira_expr::{excerpt, weigh};
 use serde_json::{Number, Value};
 
 use crate::Variables;
-use crate::bpmn::evaluate::storable;
 use crate::bpmn::read::{Element, Reader};
+use crate::evaluate::storable;
 
 #[derive(Debug, Default)]
-pub(in crate::bpmn) struct DataObjects {
-    pub(in crate::bpmn) initial: Variables,
+pub(crate) struct DataObjects {
+    pub(crate) initial: Variables,
     /// What copying them costs.
     pub(super) weight: usize,
 }
 
 impl DataObjects {
-    pub(in crate::bpmn) fn read<'x>(&mut self, reader: &mut Reader<'x>, element: Element<'x>) -> Option<()> {
+    pub(crate) fn read<'x>(&mut self, reader: &mut Reader<'x>, element: Element<'x>) -> Option<()> {
         let text = reader.extensions(element, "value").into_iter().find_map(Element::text);
         let Some(name) = element.attribute("name") else {
             return text.and_then(|_| reader.error(element, "missing_attribute", "o objeto de dados não tem nome"));

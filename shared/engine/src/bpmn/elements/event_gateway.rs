@@ -3,8 +3,8 @@
 use super::{Kind, catching, conditional};
 use crate::Failure;
 use crate::bpmn::read::{Element, Reader};
-use crate::bpmn::run::{Path, Run};
-use crate::bpmn::tokens::TokenKind;
+use crate::run::{Path, Run};
+use crate::tokens::TokenKind;
 
 pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<Kind> {
     if element.boolean("instantiate") == Some(true) || element.attribute("eventGatewayType") == Some("Parallel") {

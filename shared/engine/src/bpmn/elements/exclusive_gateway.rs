@@ -2,7 +2,7 @@
 
 use crate::Failure;
 use crate::bpmn::flow::{self, Flow};
-use crate::bpmn::run::{Path, Run};
+use crate::run::{Path, Run};
 
 pub(super) fn enter<'a>(run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Failure> {
     run.history.pass(&path.node.id);
@@ -12,7 +12,7 @@ pub(super) fn enter<'a>(run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Fai
     Ok(())
 }
 
-pub(in crate::bpmn) fn leave<'a>(run: &mut Run<'a>, mut path: Path<'a>, flow: &'a Flow) -> Result<(), Failure> {
+pub(crate) fn leave<'a>(run: &mut Run<'a>, mut path: Path<'a>, flow: &'a Flow) -> Result<(), Failure> {
     let gateway = path.node;
     run.notify(&mut path, &gateway.listeners.end)?;
     flow::follow(run, path, flow)

@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use super::{Kind, join};
-use crate::bpmn::model::{Model, Node, NodeIndex};
-use crate::bpmn::run::{Path, Run};
-use crate::bpmn::tokens::TokenKind;
+use crate::model::{Model, Node, NodeIndex};
+use crate::run::{Path, Run};
+use crate::tokens::TokenKind;
 use crate::{Failure, TokenId};
 
 /// Fires a join that has nothing left to wait for. Called each time that a scope's tokens come to rest, so it does
 /// not matter how the awaited token went elsewhere.
-pub(in crate::bpmn) fn fire_ready(run: &mut Run, scope: TokenId) -> Result<(), Failure> {
+pub(crate) fn fire_ready(run: &mut Run, scope: TokenId) -> Result<(), Failure> {
     let joins: Vec<_> = run.state.tokens.joins(scope).collect();
     for id in joins {
         let (model, tokens) = (run.model, &run.state.tokens);

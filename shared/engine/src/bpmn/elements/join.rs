@@ -1,10 +1,10 @@
 //! What parallel and inclusive gateways share. Forking is just leaving by the open flows, so this is the join.
 
 use crate::bpmn::flow::Flow;
-use crate::bpmn::model::{Node, mismatch};
-use crate::bpmn::run::{Path, Run};
-use crate::bpmn::tokens::{Arrivals, TokenKind};
 use crate::history::Ending;
+use crate::model::{Node, mismatch};
+use crate::run::{Path, Run};
+use crate::tokens::{Arrivals, TokenKind};
 use crate::{Failure, TokenId};
 
 /// Fires when every incoming flow has a token, and takes one from each. Flowable only counts arrivals, so two

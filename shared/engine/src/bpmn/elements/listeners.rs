@@ -6,9 +6,9 @@ use super::script_task;
 use crate::bpmn::read::{Element, Reader};
 
 #[derive(Debug, Default)]
-pub(in crate::bpmn) struct Listeners {
-    pub(in crate::bpmn) start: Vec<Expression>,
-    pub(in crate::bpmn) end: Vec<Expression>,
+pub(crate) struct Listeners {
+    pub(crate) start: Vec<Expression>,
+    pub(crate) end: Vec<Expression>,
 }
 
 #[derive(Debug, Default)]
@@ -18,13 +18,13 @@ pub(super) struct TaskListeners {
     pub(super) complete: Vec<Expression>,
 }
 
-pub(in crate::bpmn) fn of_element<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Listeners {
+pub(crate) fn of_element<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Listeners {
     let [start, end] = read(reader, element, "executionListener", ["start", "end"]);
     Listeners { start, end }
 }
 
 /// In the order in which they run.
-pub(in crate::bpmn) fn of_flow<'x>(reader: &mut Reader<'x>, flow: Element<'x>) -> Vec<Expression> {
+pub(crate) fn of_flow<'x>(reader: &mut Reader<'x>, flow: Element<'x>) -> Vec<Expression> {
     read(reader, flow, "executionListener", ["start", "take", "end"]).into_iter().flatten().collect()
 }
 

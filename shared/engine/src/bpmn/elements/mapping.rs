@@ -3,7 +3,7 @@
 use esteira_expr::Expression;
 
 use crate::bpmn::read::{Element, Reader};
-use crate::bpmn::run::{Path, Run};
+use crate::run::{Path, Run};
 use crate::{Failure, Variables};
 
 #[derive(Debug)]

@@ -1,42 +1,42 @@
 //! One file per kind of element: how it is read, and what a token does there.
 
 mod aggregation;
-pub(super) mod bot_task;
+pub(crate) mod bot_task;
 mod catch_event;
-pub(super) mod catching;
-pub(super) mod compensation;
-pub(super) mod conditional;
-pub(super) mod data_object;
+pub(crate) mod catching;
+pub(crate) mod compensation;
+pub(crate) mod conditional;
+pub(crate) mod data_object;
 mod event_gateway;
-pub(super) mod exclusive_gateway;
-pub(super) mod inclusive_gateway;
+pub(crate) mod exclusive_gateway;
+pub(crate) mod inclusive_gateway;
 mod join;
-pub(super) mod listeners;
+pub(crate) mod listeners;
 mod mapping;
 mod multi_instance;
-pub(super) mod repetition;
+pub(crate) mod repetition;
 mod script_task;
 mod service_task;
-pub(super) mod skip;
+pub(crate) mod skip;
 mod standard_loop;
 mod start_event;
-pub(super) mod subprocess;
-pub(super) mod throw_event;
-pub(super) mod throwing;
+pub(crate) mod subprocess;
+pub(crate) mod throw_event;
+pub(crate) mod throwing;
 mod timer;
-pub(super) mod user_task;
+pub(crate) mod user_task;
 
 use self::catching::Catch;
 use self::throw_event::Throw;
 use self::throwing::Thrown;
 use super::flow::{self, Flow};
-use super::model::{Body, Node};
 use super::read::{Element, Reader};
-use super::run::{Path, Run};
+use crate::model::{Body, Node};
+use crate::run::{Path, Run};
 use crate::{Failure, Variables};
 
 #[derive(Debug)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Start(start_event::StartEvent),
     /// The start of an event subprocess.
     EventStart(Catch),
@@ -56,21 +56,21 @@ pub(super) enum Kind {
 }
 
 impl Kind {
-    pub(super) fn catch(&self) -> Option<&Catch> {
+    pub(crate) fn catch(&self) -> Option<&Catch> {
         match self {
             Self::EventStart(catch) | Self::Catch(catch) | Self::Boundary(catch) => Some(catch),
             _ => None,
         }
     }
 
-    pub(super) fn body(&self) -> Option<&Body> {
+    pub(crate) fn body(&self) -> Option<&Body> {
         match self {
             Self::Subprocess(subprocess) => Some(&subprocess.body),
             _ => None,
         }
     }
 
-    pub(super) fn is_event_subprocess(&self) -> bool {
+    pub(crate) fn is_event_subprocess(&self) -> bool {
         matches!(self, Self::Subprocess(subprocess) if subprocess.by_event)
     }
 }
@@ -79,7 +79,7 @@ impl Kind {
 type Read = for<'x> fn(&mut Reader<'x>, Element<'x>) -> Option<Kind>;
 
 /// The elements that run, by XML name.
-pub(super) const READERS: [(&str, Read); 16] = [
+pub(crate) const READERS: [(&str, Read); 16] = [
     ("startEvent", start_event::read),
     ("endEvent", throw_event::read),
     ("intermediateCatchEvent", catch_event::read),
@@ -99,7 +99,7 @@ pub(super) const READERS: [(&str, Read); 16] = [
 ];
 
 /// A token arrives at an element, or at one iteration of it.
-pub(super) fn enter<'a>(run: &mut Run<'a>, mut path: Path<'a>, via: Option<&Flow>) -> Result<(), Failure> {
+pub(crate) fn enter<'a>(run: &mut Run<'a>, mut path: Path<'a>, via: Option<&Flow>) -> Result<(), Failure> {
     let node = path.node;
     if let Some(flow) = via {
         flow.listeners.iter().try_for_each(|listener| run.evaluate_for(&flow.id, &mut path, listener).map(drop))?;
@@ -136,7 +136,7 @@ pub(super) fn enter<'a>(run: &mut Run<'a>, mut path: Path<'a>, via: Option<&Flow
 }
 
 /// An element, or one iteration of it, has completed.
-pub(super) fn leave<'a>(run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Failure> {
+pub(crate) fn leave<'a>(run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Failure> {
     let node = path.node;
     run.notify(&mut path, &node.listeners.end)?;
     match &node.repetition {

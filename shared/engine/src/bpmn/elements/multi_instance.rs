@@ -6,15 +6,15 @@ use serde_json::Value;
 use super::aggregation::{self, Aggregation};
 use super::repetition::{self, COUNTER, Progress};
 use crate::bpmn::read::{Element, Reader};
-use crate::bpmn::run::{Path, Run};
-use crate::bpmn::tokens::TokenKind;
+use crate::run::{Path, Run};
+use crate::tokens::TokenKind;
 use crate::{Failure, TokenId, Variables};
 
 /// The variables that all iterations see.
 pub(super) const TOTALS: [&str; 3] = ["nrOfInstances", "nrOfActiveInstances", "nrOfCompletedInstances"];
 
 #[derive(Debug)]
-pub(in crate::bpmn) struct MultiInstance {
+pub(crate) struct MultiInstance {
     is_sequential: bool,
     cardinality: Option<Expression>,
     collection: Option<Expression>,

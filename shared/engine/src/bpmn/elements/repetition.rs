@@ -9,24 +9,24 @@ use serde_json::Value;
 
 use super::multi_instance::{self, MultiInstance};
 use super::standard_loop::{self, StandardLoop};
-use crate::bpmn::evaluate::whole;
-use crate::bpmn::model::mismatch;
 use crate::bpmn::read::{Element, Reader};
-use crate::bpmn::run::{Path, Run};
-use crate::bpmn::tokens::TokenKind;
+use crate::evaluate::whole;
+use crate::model::mismatch;
+use crate::run::{Path, Run};
+use crate::tokens::TokenKind;
 use crate::{Failure, TokenId, is_default};
 
 pub(super) const COUNTER: &str = "loopCounter";
 
 #[derive(Debug)]
-pub(in crate::bpmn) enum Repetition {
+pub(crate) enum Repetition {
     Multi(Box<MultiInstance>),
     While(Box<StandardLoop>),
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(in crate::bpmn) struct Progress {
+pub(crate) struct Progress {
     #[serde(skip_serializing_if = "is_default")]
     pub(super) total: u32,
     pub(super) started: u32,
@@ -37,13 +37,13 @@ pub(in crate::bpmn) struct Progress {
     pub(super) items: VecDeque<Value>,
     /// The variable of each aggregation.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(in crate::bpmn) targets: Vec<String>,
+    pub(crate) targets: Vec<String>,
     /// A position in `targets`, an iteration's index, and what it gave.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) entries: Vec<(usize, u64, Value)>,
 }
 
-pub(in crate::bpmn) fn read<'x>(reader: &mut Reader<'x>, activity: Element<'x>) -> Option<Repetition> {
+pub(crate) fn read<'x>(reader: &mut Reader<'x>, activity: Element<'x>) -> Option<Repetition> {
     let element = reader.loop_characteristics(activity)?;
     Some(match element.tag() {
         "standardLoopCharacteristics" => Repetition::While(standard_loop::read(reader, element)?.into()),

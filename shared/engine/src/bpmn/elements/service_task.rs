@@ -5,10 +5,10 @@ use esteira_expr::{Expression, Reach, excerpt};
 use super::{Kind, bot_task};
 use crate::Failure;
 use crate::bpmn::read::{Element, Reader};
-use crate::bpmn::run::{Path, Run};
+use crate::run::{Path, Run};
 
 #[derive(Debug)]
-pub(in crate::bpmn) struct ServiceTask {
+pub(crate) struct ServiceTask {
     pub(super) expression: Expression,
     pub(super) result: Option<(String, Reach)>,
 }

@@ -7,11 +7,11 @@ use serde_json::Value;
 
 use crate::Failure;
 use crate::bpmn::read::{Element, Reader};
-use crate::bpmn::run::{Path, Run};
+use crate::run::{Path, Run};
 
 const SWITCHES: [&str; 2] = ["_ACTIVITI_SKIP_EXPRESSION_ENABLED", "_FLOWABLE_SKIP_EXPRESSION_ENABLED"];
 
-pub(in crate::bpmn) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<Box<Expression>> {
+pub(crate) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<Box<Expression>> {
     if !matches!(element.tag(), "userTask" | "serviceTask" | "scriptTask" | "sequenceFlow") {
         return None;
     }
@@ -20,7 +20,7 @@ pub(in crate::bpmn) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -
 }
 
 /// What the expression of `element` says, or `None` while skipping is off.
-pub(in crate::bpmn) fn decide<'a>(
+pub(crate) fn decide<'a>(
     run: &mut Run<'a>,
     element: &Arc<str>,
     path: &mut Path<'a>,

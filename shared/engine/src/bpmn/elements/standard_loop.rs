@@ -5,11 +5,11 @@ use esteira_expr::Expression;
 use super::repetition::{self, COUNTER, Progress};
 use crate::Failure;
 use crate::bpmn::read::{Element, Reader};
-use crate::bpmn::run::{Path, Run};
-use crate::bpmn::tokens::TokenKind;
+use crate::run::{Path, Run};
+use crate::tokens::TokenKind;
 
 #[derive(Debug)]
-pub(in crate::bpmn) struct StandardLoop {
+pub(crate) struct StandardLoop {
     condition: Option<Expression>,
     tests_before: bool,
     maximum: Option<u32>,

@@ -3,13 +3,13 @@
 use esteira_expr::Reach;
 
 use super::{Kind, catching};
-use crate::bpmn::evaluate::identifier;
 use crate::bpmn::read::{Element, Reader};
-use crate::bpmn::run::{Path, Run};
+use crate::evaluate::identifier;
+use crate::run::{Path, Run};
 
 #[derive(Debug)]
-pub(in crate::bpmn) struct StartEvent {
-    pub(in crate::bpmn) form_key: Option<String>,
+pub(crate) struct StartEvent {
+    pub(crate) form_key: Option<String>,
     /// The variable that gets the id of whoever started the instance.
     initiator: Option<String>,
 }

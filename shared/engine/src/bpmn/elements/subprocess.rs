@@ -1,17 +1,17 @@
 //! Embedded, transaction and event subprocesses: scopes that complete when nothing is left in them.
 
 use super::{Kind, catching};
-use crate::bpmn::model::{Body, Node, mismatch};
 use crate::bpmn::read::{Element, Reader};
-use crate::bpmn::run::{Path, Run};
-use crate::bpmn::tokens::TokenKind;
 use crate::history::Ending;
+use crate::model::{Body, Node, mismatch};
+use crate::run::{Path, Run};
+use crate::tokens::TokenKind;
 use crate::{Failure, TokenId};
 
 #[derive(Debug)]
-pub(in crate::bpmn) struct Subprocess {
+pub(crate) struct Subprocess {
     /// Set once the subprocess's own elements have been read.
-    pub(in crate::bpmn) body: Body,
+    pub(crate) body: Body,
     pub(super) by_event: bool,
 }
 
@@ -27,12 +27,7 @@ pub(super) fn open<'a>(run: &mut Run<'a>, mut path: Path<'a>, body: &'a Body, st
 }
 
 /// Sets off a scope that has just been opened, or the instance itself.
-pub(in crate::bpmn) fn begin<'a>(
-    run: &mut Run<'a>,
-    scope: TokenId,
-    body: &'a Body,
-    start: &'a Node,
-) -> Result<(), Failure> {
+pub(crate) fn begin<'a>(run: &mut Run<'a>, scope: TokenId, body: &'a Body, start: &'a Node) -> Result<(), Failure> {
     run.spend(start, body.handlers.len())?;
     catching::arm(run, run.model.each(&body.handlers), scope)?;
     run.enter(Path::new(start, scope), None)
@@ -55,7 +50,7 @@ pub(super) fn start_by_event<'a>(
 }
 
 /// A scope in which only event subprocesses are left is completing, and starts no more of them.
-pub(in crate::bpmn) fn disarm_if_completing(run: &mut Run, scope: TokenId) -> Result<(), Failure> {
+pub(crate) fn disarm_if_completing(run: &mut Run, scope: TokenId) -> Result<(), Failure> {
     let (model, tokens) = (run.model, &run.state.tokens);
     let node = |id| model.node(&tokens.get(id)?.element).ok();
     let is_start = |node: &&Node| matches!(node.kind, Kind::EventStart(_));

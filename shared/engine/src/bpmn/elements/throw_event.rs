@@ -5,11 +5,11 @@ use super::throwing::{self, Thrown};
 use super::{Kind, repetition, subprocess};
 use crate::Failure;
 use crate::bpmn::read::{Element, Reader};
-use crate::bpmn::run::{Path, Run};
-use crate::bpmn::tokens::ROOT;
+use crate::run::{Path, Run};
+use crate::tokens::ROOT;
 
 #[derive(Debug)]
-pub(in crate::bpmn) enum Throw {
+pub(crate) enum Throw {
     /// A plain end event.
     End,
     Error(String),
@@ -21,7 +21,7 @@ pub(in crate::bpmn) enum Throw {
 
 /// What a terminate event ends.
 #[derive(Debug)]
-pub(in crate::bpmn) enum Extent {
+pub(crate) enum Extent {
     Scope,
     /// Every iteration of the nearest repeated subprocess.
     Repetition,

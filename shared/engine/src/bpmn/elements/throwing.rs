@@ -4,15 +4,15 @@ use esteira_expr::excerpt;
 
 use super::Kind;
 use super::catching::{self, Trigger};
-use crate::bpmn::evaluate::identifier;
-use crate::bpmn::model::Node;
 use crate::bpmn::read::{Element, Reader};
-use crate::bpmn::run::Run;
-use crate::bpmn::tokens::{ROOT, TokenKind};
+use crate::evaluate::identifier;
+use crate::model::Node;
+use crate::run::Run;
+use crate::tokens::{ROOT, TokenKind};
 use crate::{Failure, TokenId};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(in crate::bpmn) enum Thrown {
+pub(crate) enum Thrown {
     Error,
     Escalation,
     Cancel,

@@ -6,13 +6,13 @@ use jiff::tz::TimeZone;
 
 use crate::Failure;
 use crate::bpmn::read::{Element, Reader};
-use crate::bpmn::run::{Path, Run};
+use crate::run::{Path, Run};
 use crate::schedule::{self, Alarm};
 
 type Arm = fn(&str, Timestamp, &TimeZone) -> Result<Option<Alarm>, String>;
 
 #[derive(Debug)]
-pub(in crate::bpmn) struct Timer {
+pub(crate) struct Timer {
     when: Expression,
     arm: Arm,
 }

@@ -7,11 +7,11 @@ use serde_json::Value;
 
 use super::Kind;
 use super::listeners::{self, TaskListeners};
-use crate::bpmn::evaluate::{identifier, priority};
-use crate::bpmn::model::mismatch;
 use crate::bpmn::read::{Element, Reader};
-use crate::bpmn::run::{Path, Run};
-use crate::bpmn::tokens::TokenKind;
+use crate::evaluate::{identifier, priority};
+use crate::model::mismatch;
+use crate::run::{Path, Run};
+use crate::tokens::TokenKind;
 use crate::xml::non_blank;
 use crate::{Failure, MAX_NAME, TokenId, UserTask, Variables, schedule};
 
@@ -22,7 +22,7 @@ const MAX_CANDIDATES: usize = 100;
 const DEFAULT_PRIORITY: i32 = 50;
 
 #[derive(Debug, Default)]
-pub(in crate::bpmn) struct UserTaskModel {
+pub(crate) struct UserTaskModel {
     name: Option<Expression>,
     description: Option<Expression>,
     assignee: Option<Expression>,
@@ -118,14 +118,14 @@ impl UserTaskModel {
     }
 }
 
-pub(in crate::bpmn) fn complete(run: &mut Run, id: TokenId, variables: Variables) -> Result<(), Failure> {
+pub(crate) fn complete(run: &mut Run, id: TokenId, variables: Variables) -> Result<(), Failure> {
     let listeners = listeners_of(run, id)?;
     run.receive(id, variables)?;
     run.notify_task(id, &listeners.complete)?;
     run.complete(id)
 }
 
-pub(in crate::bpmn) fn assign(run: &mut Run, id: TokenId, assignee: Option<String>) -> Result<(), Failure> {
+pub(crate) fn assign(run: &mut Run, id: TokenId, assignee: Option<String>) -> Result<(), Failure> {
     let listeners = listeners_of(run, id)?;
     match run.state.tokens.get_mut(id).map(|token| &mut token.kind) {
         Some(TokenKind::Task(task)) if task.assignee != assignee => task.assignee = assignee,

@@ -11,7 +11,7 @@ pub(super) fn is_flowable(namespace: Option<&str>) -> bool {
 }
 
 #[derive(Clone, Copy)]
-pub(in crate::bpmn) struct Element<'x>(pub(super) Node<'x, 'x>);
+pub(crate) struct Element<'x>(pub(super) Node<'x, 'x>);
 
 impl<'x> Element<'x> {
     pub(super) fn new(node: Node<'x, 'x>) -> Option<Self> {
@@ -22,15 +22,15 @@ impl<'x> Element<'x> {
         self.0
     }
 
-    pub(in crate::bpmn) fn tag(self) -> &'x str {
+    pub(crate) fn tag(self) -> &'x str {
         self.0.tag_name().name()
     }
 
-    pub(in crate::bpmn) fn parent(self) -> Option<Self> {
+    pub(crate) fn parent(self) -> Option<Self> {
         self.0.parent_element().map(Self)
     }
 
-    pub(in crate::bpmn) fn is_event_subprocess(self) -> bool {
+    pub(crate) fn is_event_subprocess(self) -> bool {
         self.tag() == "subProcess" && self.boolean("triggeredByEvent") == Some(true)
     }
 
@@ -40,41 +40,41 @@ impl<'x> Element<'x> {
     }
 
     /// Those in the BPMN namespace.
-    pub(in crate::bpmn) fn children(self) -> impl Iterator<Item = Self> {
+    pub(crate) fn children(self) -> impl Iterator<Item = Self> {
         self.0.children().filter_map(Self::new)
     }
 
-    pub(in crate::bpmn) fn child(self, tag: &str) -> Option<Self> {
+    pub(crate) fn child(self, tag: &str) -> Option<Self> {
         self.children().find(|child| child.tag() == tag)
     }
 
     /// The children in Flowable's namespace that have this name.
-    pub(in crate::bpmn) fn flowable_children(self, tag: &str) -> impl Iterator<Item = Self> {
+    pub(crate) fn flowable_children(self, tag: &str) -> impl Iterator<Item = Self> {
         self.0.children().filter(move |it| is_flowable(it.tag_name().namespace()) && it.has_tag_name(tag)).map(Self)
     }
 
-    pub(in crate::bpmn) fn extension_text(self, tag: &str) -> Option<String> {
+    pub(crate) fn extension_text(self, tag: &str) -> Option<String> {
         self.flowable_children(tag).find_map(Self::text)
     }
 
-    pub(in crate::bpmn) fn text(self) -> Option<String> {
+    pub(crate) fn text(self) -> Option<String> {
         xml::text(self.0)
     }
 
-    pub(in crate::bpmn) fn documentation(self) -> Option<String> {
+    pub(crate) fn documentation(self) -> Option<String> {
         self.children().filter(|child| child.tag() == "documentation").find_map(Self::text)
     }
 
-    pub(in crate::bpmn) fn attribute(self, name: &str) -> Option<&'x str> {
+    pub(crate) fn attribute(self, name: &str) -> Option<&'x str> {
         xml::attribute(self.0, name)
     }
 
-    pub(in crate::bpmn) fn boolean(self, name: &str) -> Option<bool> {
+    pub(crate) fn boolean(self, name: &str) -> Option<bool> {
         self.attribute(name).map(is_true)
     }
 
     /// The id in an attribute that is a QName, without the prefix that some tools give it.
-    pub(in crate::bpmn) fn reference(self, name: &str) -> Option<&'x str> {
+    pub(crate) fn reference(self, name: &str) -> Option<&'x str> {
         let value = self.attribute(name)?;
         let prefixed = value.split_once(':').filter(|(prefix, _)| self.0.lookup_namespace_uri(Some(prefix)).is_some());
         Some(prefixed.map_or(value, |(_, id)| id))

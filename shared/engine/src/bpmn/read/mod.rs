@@ -8,10 +8,10 @@ mod refusals;
 mod shape;
 mod wiring;
 
-pub(super) use element::Element;
-pub(super) use reader::Reader;
+pub(crate) use element::Element;
+pub(crate) use reader::Reader;
 
-use super::model::Model;
+use crate::model::Model;
 use crate::{Finding, Severity, xml};
 
 #[derive(Debug)]

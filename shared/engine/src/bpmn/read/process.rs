@@ -10,7 +10,7 @@ use super::reader::Reader;
 use super::{leftovers, refusals};
 use crate::bpmn::elements::{Kind, READERS, listeners, repetition, skip};
 use crate::bpmn::flow::{Flow, Guard};
-use crate::bpmn::model::{Body, Model, Node, NodeIndex};
+use crate::model::{Body, Model, Node, NodeIndex};
 use crate::{MAX_NAME, is_too_long};
 
 /// A scope's elements by id. One that was refused has no node, and what points at it gets no second finding.

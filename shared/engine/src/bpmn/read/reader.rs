@@ -8,14 +8,14 @@ use roxmltree::NodeId;
 
 use super::element::{Element, is_flowable, is_true};
 use super::refusals;
-use crate::bpmn::evaluate::identifier;
+use crate::evaluate::identifier;
 use crate::xml::non_blank;
 use crate::{Finding, Severity};
 
 /// Of each severity. More would help nobody, and the answer has to stay small.
 const MAX_FINDINGS: usize = 200;
 
-pub(in crate::bpmn) struct Reader<'x> {
+pub(crate) struct Reader<'x> {
     /// The children of `definitions`, by id.
     roots: HashMap<&'x str, Element<'x>>,
     errors: Vec<Finding>,
@@ -60,51 +60,51 @@ impl<'x> Reader<'x> {
     }
 
     /// Always `None`, for the caller to return.
-    pub(in crate::bpmn) fn error<T>(&mut self, at: Element, code: &'static str, cause: impl Display) -> Option<T> {
+    pub(crate) fn error<T>(&mut self, at: Element, code: &'static str, cause: impl Display) -> Option<T> {
         report(&mut self.errors, Severity::Error, at, code, &cause);
         None
     }
 
-    pub(in crate::bpmn) fn warn(&mut self, at: Element, code: &'static str, cause: impl Display) {
+    pub(crate) fn warn(&mut self, at: Element, code: &'static str, cause: impl Display) {
         report(&mut self.warnings, Severity::Warning, at, code, &cause);
     }
 
-    pub(in crate::bpmn) fn unsupported<T>(&mut self, element: Element) -> Option<T> {
+    pub(crate) fn unsupported<T>(&mut self, element: Element) -> Option<T> {
         let place = element.parent().map(Element::tag).filter(|tag| tag.ends_with("Event"));
         let what = place.map_or(element.tag().to_owned(), |event| format!("{} em {event}", element.tag()));
         self.error(element, "unsupported_construct", refusals::explain(&what, element.tag()))
     }
 
-    pub(in crate::bpmn) fn valid<T>(&mut self, at: Element, result: Result<T, String>) -> Option<T> {
+    pub(crate) fn valid<T>(&mut self, at: Element, result: Result<T, String>) -> Option<T> {
         result.map_or_else(|cause| self.error(at, "invalid_value", cause), Some)
     }
 
-    pub(in crate::bpmn) fn root(&self, id: &str, tag: &str) -> Option<Element<'x>> {
+    pub(crate) fn root(&self, id: &str, tag: &str) -> Option<Element<'x>> {
         let root = self.roots.get(id).or_else(|| self.roots.get(id.split_once(':')?.1));
         root.copied().filter(|root| root.tag() == tag)
     }
 
     /// A `flowable:` or `activiti:` attribute.
-    pub(in crate::bpmn) fn setting(&mut self, element: Element<'x>, name: &'static str) -> Option<&'x str> {
+    pub(crate) fn setting(&mut self, element: Element<'x>, name: &'static str) -> Option<&'x str> {
         let mut matching = element.node().attributes().filter(|it| is_flowable(it.namespace()) && it.name() == name);
         let value = matching.find_map(|attribute| non_blank(attribute.value()))?;
         self.used_settings.insert((element.node().id(), name));
         Some(value)
     }
 
-    pub(in crate::bpmn) fn flag(&mut self, element: Element<'x>, name: &'static str) -> bool {
+    pub(crate) fn flag(&mut self, element: Element<'x>, name: &'static str) -> bool {
         self.setting(element, name).is_some_and(is_true)
     }
 
     /// The `flowable:` or `activiti:` extension elements of this name.
-    pub(in crate::bpmn) fn extensions(&mut self, element: Element<'x>, tag: &str) -> Vec<Element<'x>> {
+    pub(crate) fn extensions(&mut self, element: Element<'x>, tag: &str) -> Vec<Element<'x>> {
         let lists = element.children().filter(|child| child.tag() == "extensionElements");
         let found: Vec<_> = lists.flat_map(|list| list.flowable_children(tag)).collect();
         self.used_elements.extend(found.iter().map(|extension| extension.node().id()));
         found
     }
 
-    pub(in crate::bpmn) fn event_definition(&mut self, event: Element<'x>) -> Option<Element<'x>> {
+    pub(crate) fn event_definition(&mut self, event: Element<'x>) -> Option<Element<'x>> {
         let is_definition = |it: &Element| it.tag().ends_with("EventDefinition") || it.tag() == "eventDefinitionRef";
         let mut definitions = event.children().filter(is_definition);
         let first = definitions.next()?;
@@ -116,18 +116,18 @@ impl<'x> Reader<'x> {
         Some(first)
     }
 
-    pub(in crate::bpmn) fn loop_characteristics(&mut self, activity: Element<'x>) -> Option<Element<'x>> {
+    pub(crate) fn loop_characteristics(&mut self, activity: Element<'x>) -> Option<Element<'x>> {
         let found = activity.children().find(|child| refusals::is_loop(child.tag()) && activity.is_activity())?;
         self.used_elements.insert(found.node().id());
         Some(found)
     }
 
-    pub(in crate::bpmn) fn required_event_definition(&mut self, event: Element<'x>) -> Option<Element<'x>> {
+    pub(crate) fn required_event_definition(&mut self, event: Element<'x>) -> Option<Element<'x>> {
         let cause = "o evento não espera por nada que seja suportado; defina, por exemplo, um temporizador";
         self.event_definition(event).or_else(|| self.error(event, "missing_event_definition", cause))
     }
 
-    pub(in crate::bpmn) fn expression(&mut self, at: Element, source: &str) -> Option<Expression> {
+    pub(crate) fn expression(&mut self, at: Element, source: &str) -> Option<Expression> {
         let parse = if at.tag() == "taskListener" { Expression::parse_with_task } else { Expression::parse };
         match parse(source) {
             Ok(expression) => Some(expression),
@@ -136,7 +136,7 @@ impl<'x> Reader<'x> {
     }
 
     /// The text of `at`, which must give true or false. `None` also if it is blank.
-    pub(in crate::bpmn) fn condition(&mut self, at: Element) -> Option<Expression> {
+    pub(crate) fn condition(&mut self, at: Element) -> Option<Expression> {
         let text = at.text()?;
         // Tools write a URL here by default, whatever the text is; a script engine goes by a bare name.
         if let Some(script) =
@@ -154,7 +154,7 @@ impl<'x> Reader<'x> {
     }
 
     /// An expression whose text `parse` will have to accept. A constant one is tried now rather than at run time.
-    pub(in crate::bpmn) fn checked<T>(
+    pub(crate) fn checked<T>(
         &mut self,
         at: Element,
         source: &str,
@@ -167,7 +167,7 @@ impl<'x> Reader<'x> {
         Some(expression)
     }
 
-    pub(in crate::bpmn) fn variable_name(&mut self, at: Element, name: &str) -> Option<String> {
+    pub(crate) fn variable_name(&mut self, at: Element, name: &str) -> Option<String> {
         if name.contains("${") || name.contains("#{") {
             return self.error(
                 at,

@@ -10,7 +10,7 @@ use crate::bpmn::elements::Kind;
 use crate::bpmn::elements::catching::Trigger;
 use crate::bpmn::elements::throw_event::Throw;
 use crate::bpmn::flow::Guard;
-use crate::bpmn::model::NodeIndex;
+use crate::model::NodeIndex;
 
 impl<'x> Builder<'_, 'x> {
     pub(super) fn check(&mut self, scope: Element<'x>, members: &Members<'x>) {

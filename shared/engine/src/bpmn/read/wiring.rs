@@ -9,7 +9,7 @@ use super::process::{Builder, Members, node_of};
 use crate::bpmn::elements::catching::Trigger;
 use crate::bpmn::elements::throwing::Thrown;
 use crate::bpmn::flow::{Flow, Guard};
-use crate::bpmn::model::NodeIndex;
+use crate::model::NodeIndex;
 
 impl<'x> Builder<'_, 'x> {
     pub(super) fn attach(&mut self, boundary: Element<'x>, members: &Members<'x>) -> Option<()> {

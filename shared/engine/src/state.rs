@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::tokens::{Token, TokenKind, Tokens};
+use crate::tokens::{Token, TokenKind, Tokens};
 use crate::{Status, TokenId, UserTask, Variables, Wait, WaitKind, is_default};
 
 /// The default is an instance that has not started.
@@ -10,14 +10,14 @@ use crate::{Status, TokenId, UserTask, Variables, Wait, WaitKind, is_default};
 #[serde(default)]
 pub struct State {
     #[serde(skip_serializing_if = "is_default")]
-    pub(super) status: Status,
+    pub(crate) status: Status,
     #[serde(rename = "vars", skip_serializing_if = "Variables::is_empty")]
-    pub(super) variables: Variables,
+    pub(crate) variables: Variables,
     #[serde(skip_serializing_if = "Tokens::is_empty")]
-    pub(super) tokens: Tokens,
+    pub(crate) tokens: Tokens,
     /// The last id given out.
     #[serde(rename = "last", skip_serializing_if = "is_default")]
-    pub(super) last_token: TokenId,
+    pub(crate) last_token: TokenId,
 }
 
 impl State {

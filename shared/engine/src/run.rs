@@ -4,13 +4,15 @@ use std::collections::{BTreeMap, VecDeque};
 
 use esteira_expr::Budget;
 
-use super::elements::{self, catching, compensation, conditional, exclusive_gateway, inclusive_gateway, subprocess};
-use super::flow::Flow;
-use super::model::{Model, Node};
-use super::state::State;
-use super::step::Step;
-use super::tokens::{ROOT, Token, TokenKind};
+use crate::bpmn::elements::{
+    self, catching, compensation, conditional, exclusive_gateway, inclusive_gateway, subprocess,
+};
+use crate::bpmn::flow::Flow;
 use crate::history::{Ending, Recorder};
+use crate::model::{Model, Node};
+use crate::state::State;
+use crate::step::Step;
+use crate::tokens::{ROOT, Token, TokenKind};
 use crate::{Context, Effect, Failure, Status, TokenId, Variables};
 
 /// Elements that one step may enter.
@@ -19,14 +21,14 @@ const MAX_ENTRIES: u32 = 100_000;
 const MAX_TOKENS: usize = 50_000;
 
 /// A token on the move: Flowable's "execution".
-pub(super) struct Path<'a> {
-    pub(super) node: &'a Node,
-    pub(super) scope: TokenId,
-    pub(super) locals: Variables,
+pub(crate) struct Path<'a> {
+    pub(crate) node: &'a Node,
+    pub(crate) scope: TokenId,
+    pub(crate) locals: Variables,
 }
 
 impl<'a> Path<'a> {
-    pub(super) fn new(node: &'a Node, scope: TokenId) -> Self {
+    pub(crate) fn new(node: &'a Node, scope: TokenId) -> Self {
         Self { node, scope, locals: Variables::new() }
     }
 }
@@ -40,15 +42,15 @@ enum Move<'a> {
     Take(&'a Flow),
 }
 
-pub(super) struct Run<'a> {
-    pub(super) model: &'a Model,
-    pub(super) context: &'a Context<'a>,
-    pub(super) state: State,
-    pub(super) history: Recorder,
-    pub(super) effects: Vec<Effect>,
-    pub(super) budget: Budget,
+pub(crate) struct Run<'a> {
+    pub(crate) model: &'a Model,
+    pub(crate) context: &'a Context<'a>,
+    pub(crate) state: State,
+    pub(crate) history: Recorder,
+    pub(crate) effects: Vec<Effect>,
+    pub(crate) budget: Budget,
     /// The task whose listeners are running.
-    pub(super) task: TokenId,
+    pub(crate) task: TokenId,
     /// Each move has its serial number.
     queue: VecDeque<(Path<'a>, Move<'a>, usize)>,
     last_move: usize,
@@ -62,7 +64,7 @@ pub(super) struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    pub(super) fn new(model: &'a Model, state: State, context: &'a Context<'a>) -> Self {
+    pub(crate) fn new(model: &'a Model, state: State, context: &'a Context<'a>) -> Self {
         Self {
             model,
             context,
@@ -81,7 +83,7 @@ impl<'a> Run<'a> {
     }
 
     /// Counted when queued, so that a wide fork in a loop cannot fill the memory first.
-    pub(super) fn enter(&mut self, path: Path<'a>, via: Option<&'a Flow>) -> Result<(), Failure> {
+    pub(crate) fn enter(&mut self, path: Path<'a>, via: Option<&'a Flow>) -> Result<(), Failure> {
         self.entries += 1;
         if self.entries > MAX_ENTRIES {
             let cause = format!("o processo passou por {MAX_ENTRIES} elementos sem esperar; há um laço sem fim?");
@@ -91,21 +93,21 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    pub(super) fn is_iteration(&self, path: &Path) -> bool {
+    pub(crate) fn is_iteration(&self, path: &Path) -> bool {
         path.node.repetition.is_some() && self.state.tokens.is_loop(path.scope)
     }
 
     /// Completes an element that did not have to wait.
-    pub(super) fn pass(&mut self, path: Path<'a>) {
+    pub(crate) fn pass(&mut self, path: Path<'a>) {
         self.history.pass(&path.node.id);
         self.leave(path);
     }
 
-    pub(super) fn leave(&mut self, path: Path<'a>) {
+    pub(crate) fn leave(&mut self, path: Path<'a>) {
         self.push(path, Move::Leave);
     }
 
-    pub(super) fn take(&mut self, path: Path<'a>, flow: &'a Flow) {
+    pub(crate) fn take(&mut self, path: Path<'a>, flow: &'a Flow) {
         self.push(path, Move::Take(flow));
     }
 
@@ -121,7 +123,7 @@ impl<'a> Run<'a> {
     }
 
     /// Forgets the moves that a scope has in the queue.
-    pub(super) fn drop_moves(&mut self, scope: TokenId) {
+    pub(crate) fn drop_moves(&mut self, scope: TokenId) {
         self.swept.insert(scope, self.last_move);
     }
 
@@ -151,7 +153,7 @@ impl<'a> Run<'a> {
     }
 
     /// Moves every token until it rests or ends.
-    pub(super) fn finish(mut self) -> Result<Step, Failure> {
+    pub(crate) fn finish(mut self) -> Result<Step, Failure> {
         loop {
             while let Some((path, next, serial)) = self.queue.pop_front() {
                 self.advance(path, next, serial)?;
@@ -171,12 +173,12 @@ impl<'a> Run<'a> {
     }
 
     /// Charges the budget for work that a model can make arbitrarily large.
-    pub(super) fn spend(&mut self, node: &Node, amount: usize) -> Result<(), Failure> {
+    pub(crate) fn spend(&mut self, node: &Node, amount: usize) -> Result<(), Failure> {
         self.budget.spend(amount).map_err(|error| Failure::at(&node.id, error.code, error))
     }
 
     /// Brings a path to rest at its element, and arms that element's boundary events.
-    pub(super) fn open(&mut self, path: Path<'a>, kind: TokenKind) -> Result<TokenId, Failure> {
+    pub(crate) fn open(&mut self, path: Path<'a>, kind: TokenKind) -> Result<TokenId, Failure> {
         let Path { node, scope, locals } = path;
         let id = self.state.last_token.0.checked_add(1).filter(|_| self.state.tokens.len() < MAX_TOKENS).map(TokenId);
         let id = id.ok_or_else(|| {
@@ -195,7 +197,7 @@ impl<'a> Run<'a> {
     }
 
     /// Ends an activity or a scope normally, whatever is still in it, and carries on from there.
-    pub(super) fn complete(&mut self, id: TokenId) -> Result<(), Failure> {
+    pub(crate) fn complete(&mut self, id: TokenId) -> Result<(), Failure> {
         if id == ROOT {
             let model = self.model;
             if let Some(start) = model.nodes.get(model.body.start) {
@@ -211,14 +213,14 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    pub(super) fn end(&mut self, status: Status) {
+    pub(crate) fn end(&mut self, status: Status) {
         self.cancel_below(ROOT);
         self.state.status = status;
         self.state.last_token = ROOT;
     }
 
     /// Removes a token and cancels everything below it.
-    pub(super) fn close(&mut self, id: TokenId, ending: Ending) -> Option<Token> {
+    pub(crate) fn close(&mut self, id: TokenId, ending: Ending) -> Option<Token> {
         self.cancel_below(id);
         self.remove(id, ending)
     }

@@ -1,10 +1,10 @@
 //! Applies one command to an instance.
 
-use super::elements::{bot_task, catching, subprocess, user_task};
-use super::model::Model;
-use super::run::{Path, Run};
-use super::state::State;
-use super::tokens::{ROOT, TokenKind};
+use crate::bpmn::elements::{bot_task, catching, subprocess, user_task};
+use crate::model::Model;
+use crate::run::{Path, Run};
+use crate::state::State;
+use crate::tokens::{ROOT, TokenKind};
 use crate::{Command, Context, Effect, Failure, HistoryEvent, Status, TokenId, Variables};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -65,6 +65,6 @@ fn cancel(run: &mut Run) -> Result<(), Failure> {
     Ok(())
 }
 
-pub(super) fn no_such_wait() -> Failure {
+pub(crate) fn no_such_wait() -> Failure {
     Failure::new("wait_not_found", "A espera não existe ou já terminou.")
 }

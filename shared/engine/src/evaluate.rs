@@ -5,10 +5,10 @@ use std::sync::Arc;
 use esteira_expr::{Environment, Expression, Fact, Reach, check_name, excerpt, to_text, weigh};
 use serde_json::Value;
 
-use super::model::Model;
-use super::run::{Path, Run};
-use super::state::State;
-use super::tokens::Token;
+use crate::model::Model;
+use crate::run::{Path, Run};
+use crate::state::State;
+use crate::tokens::Token;
 use crate::xml::non_blank;
 use crate::{Context, Failure, MAX_NAME, TokenId, Variables, is_too_long};
 
@@ -16,14 +16,14 @@ use crate::{Context, Failure, MAX_NAME, TokenId, Variables, is_too_long};
 const MAX_RECEIVED_DEPTH: usize = 100;
 
 /// Refuses a value that, put in a list, would be too deep to load again.
-pub(super) fn storable(value: &Value) -> Result<(), esteira_expr::Error> {
+pub(crate) fn storable(value: &Value) -> Result<(), esteira_expr::Error> {
     weigh(value, MAX_RECEIVED_DEPTH - 1).map(drop)
 }
 
 impl State {
     /// The variables, from `token` outwards, that already have `name` or that keep all that is set below them;
     /// else the instance's.
-    pub(super) fn holder(&mut self, token: TokenId, name: &str) -> &mut Variables {
+    pub(crate) fn holder(&mut self, token: TokenId, name: &str) -> &mut Variables {
         let keeps = |token: &Token| token.kind.is_activity() && self.tokens.aggregates(token.parent);
         let holder = self.tokens.lineage(token).find(|(_, token)| token.locals.contains_key(name) || keeps(token));
         let holder = holder.map(|(id, _)| id);
@@ -83,7 +83,7 @@ impl Environment for View<'_, '_> {
 
 impl<'a> Run<'a> {
     /// Stores variables that came from outside, as seen from `token`.
-    pub(super) fn receive(&mut self, token: TokenId, variables: Variables) -> Result<(), Failure> {
+    pub(crate) fn receive(&mut self, token: TokenId, variables: Variables) -> Result<(), Failure> {
         for (name, value) in &variables {
             check_name(name).and_then(|()| weigh(value, MAX_RECEIVED_DEPTH)).map_err(|error| {
                 Failure::new(error.code, format!("A variável '{}' foi recusada: {error}.", excerpt(name)))
@@ -107,24 +107,24 @@ impl<'a> Run<'a> {
         )
     }
 
-    pub(super) fn set_variable(&mut self, path: &mut Path<'a>, name: &str, value: Value, reach: Reach) {
+    pub(crate) fn set_variable(&mut self, path: &mut Path<'a>, name: &str, value: Value, reach: Reach) {
         self.view(path).0.set_variable(name, value, reach);
     }
 
     /// A copy of a variable, or null if there is none.
-    pub(super) fn copy_variable(&mut self, path: &mut Path<'a>, name: &str) -> Result<Value, Failure> {
+    pub(crate) fn copy_variable(&mut self, path: &mut Path<'a>, name: &str) -> Result<Value, Failure> {
         let value = self.view(path).0.variable(name, Reach::Nearest).cloned().unwrap_or_default();
         self.spend(path.node, weigh(&value, usize::MAX).unwrap_or(usize::MAX))?;
         Ok(value)
     }
 
-    pub(super) fn evaluate(&mut self, path: &mut Path<'a>, expression: &Expression) -> Result<Value, Failure> {
+    pub(crate) fn evaluate(&mut self, path: &mut Path<'a>, expression: &Expression) -> Result<Value, Failure> {
         let node = path.node;
         self.evaluate_for(&node.id, path, expression)
     }
 
     /// Evaluates on `path` an expression that belongs to another element, which a failure then names.
-    pub(super) fn evaluate_for(
+    pub(crate) fn evaluate_for(
         &mut self,
         element: &Arc<str>,
         path: &mut Path<'a>,
@@ -136,7 +136,7 @@ impl<'a> Run<'a> {
         })
     }
 
-    pub(super) fn holds(
+    pub(crate) fn holds(
         &mut self,
         element: &Arc<str>,
         path: &mut Path<'a>,
@@ -152,12 +152,12 @@ impl<'a> Run<'a> {
         }
     }
 
-    pub(super) fn notify(&mut self, path: &mut Path<'a>, listeners: &[Expression]) -> Result<(), Failure> {
+    pub(crate) fn notify(&mut self, path: &mut Path<'a>, listeners: &[Expression]) -> Result<(), Failure> {
         listeners.iter().try_for_each(|listener| self.evaluate(path, listener).map(drop))
     }
 
     /// Runs listeners where an open task rests, as if its path were moving.
-    pub(super) fn notify_task(&mut self, task: TokenId, listeners: &[Expression]) -> Result<(), Failure> {
+    pub(crate) fn notify_task(&mut self, task: TokenId, listeners: &[Expression]) -> Result<(), Failure> {
         let Some(token) = self.state.tokens.get_mut(task).filter(|_| !listeners.is_empty()) else { return Ok(()) };
         let node = self.model.node(&token.element)?;
         let mut path = Path { node, scope: token.parent, locals: std::mem::take(&mut token.locals) };
@@ -170,13 +170,13 @@ impl<'a> Run<'a> {
     }
 
     /// Trimmed text. `None` if there is no expression, or if it gives null or a blank.
-    pub(super) fn text(&mut self, path: &mut Path<'a>, source: Option<&Expression>) -> Result<Option<String>, Failure> {
+    pub(crate) fn text(&mut self, path: &mut Path<'a>, source: Option<&Expression>) -> Result<Option<String>, Failure> {
         let Some(expression) = source else { return Ok(None) };
         Ok(non_blank(&to_text(&self.evaluate(path, expression)?)).map(str::to_owned))
     }
 
     /// Text that `parse` gives a meaning to, or a cause for refusing.
-    pub(super) fn parsed<T>(
+    pub(crate) fn parsed<T>(
         &mut self,
         path: &mut Path<'a>,
         source: Option<&Expression>,
@@ -188,7 +188,7 @@ impl<'a> Run<'a> {
 }
 
 /// Text that names something, and so cannot be cut short.
-pub(super) fn identifier(text: &str) -> Result<String, String> {
+pub(crate) fn identifier(text: &str) -> Result<String, String> {
     if is_too_long(text) {
         return Err(format!("o valor '{}' passa de {MAX_NAME} caracteres", excerpt(text)));
     }
@@ -196,11 +196,11 @@ pub(super) fn identifier(text: &str) -> Result<String, String> {
 }
 
 /// A number's text, without a fraction of zeros.
-pub(super) fn whole(text: &str) -> &str {
+pub(crate) fn whole(text: &str) -> &str {
     let parts = text.split_once('.').filter(|(_, fraction)| fraction.bytes().all(|digit| digit == b'0'));
     parts.map_or(text, |(whole, _)| whole)
 }
 
-pub(super) fn priority(text: &str) -> Result<i32, String> {
+pub(crate) fn priority(text: &str) -> Result<i32, String> {
     whole(text).parse().map_err(|_| format!("a prioridade '{}' não é um número inteiro de 32 bits", excerpt(text)))
 }

@@ -9,30 +9,30 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::elements::repetition::Progress;
+use crate::bpmn::elements::repetition::Progress;
 use crate::schedule::Alarm;
 use crate::{TokenId, UserTask, Variables, is_default};
 
 /// The instance itself, which is a scope but has no token.
-pub(super) const ROOT: TokenId = TokenId(0);
+pub(crate) const ROOT: TokenId = TokenId(0);
 const LAST: TokenId = TokenId(u32::MAX);
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Token {
+pub(crate) struct Token {
     #[serde(rename = "at")]
-    pub(super) element: Arc<str>,
+    pub(crate) element: Arc<str>,
     #[serde(rename = "in", default, skip_serializing_if = "is_default")]
-    pub(super) parent: TokenId,
+    pub(crate) parent: TokenId,
     /// Visible to this token and to all below it.
     #[serde(rename = "vars", default, skip_serializing_if = "Variables::is_empty")]
-    pub(super) locals: Variables,
+    pub(crate) locals: Variables,
     #[serde(rename = "is")]
-    pub(super) kind: TokenKind,
+    pub(crate) kind: TokenKind,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum TokenKind {
+pub(crate) enum TokenKind {
     Scope,
     Task(Box<UserTask>),
     Bot,
@@ -52,7 +52,7 @@ pub(super) enum TokenKind {
 }
 
 /// How many tokens wait on each incoming flow of a join. A flow with none has no entry.
-pub(super) type Arrivals = BTreeMap<Arc<str>, u32>;
+pub(crate) type Arrivals = BTreeMap<Arc<str>, u32>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Role {
@@ -74,13 +74,13 @@ impl TokenKind {
     }
 
     /// Whether the history has a row that stays active for as long as the token lives.
-    pub(super) fn is_activity(&self) -> bool {
+    pub(crate) fn is_activity(&self) -> bool {
         matches!(self, Self::Scope | Self::Task(_) | Self::Bot | Self::Timer(_) | Self::Listening)
     }
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(super) struct Tokens {
+pub(crate) struct Tokens {
     by_id: BTreeMap<TokenId, Token>,
     by_parent: BTreeSet<(TokenId, Role, TokenId)>,
     joins: BTreeMap<(TokenId, Arc<str>), TokenId>,
@@ -89,28 +89,28 @@ pub(super) struct Tokens {
 }
 
 impl Tokens {
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.by_id.len()
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.by_id.is_empty()
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = (TokenId, &Token)> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (TokenId, &Token)> {
         self.by_id.iter().map(|(id, token)| (*id, token))
     }
 
-    pub(super) fn get(&self, id: TokenId) -> Option<&Token> {
+    pub(crate) fn get(&self, id: TokenId) -> Option<&Token> {
         self.by_id.get(&id)
     }
 
     /// For changing what a token holds. Its parent, element and kind are indexed and must stay.
-    pub(super) fn get_mut(&mut self, id: TokenId) -> Option<&mut Token> {
+    pub(crate) fn get_mut(&mut self, id: TokenId) -> Option<&mut Token> {
         self.by_id.get_mut(&id)
     }
 
-    pub(super) fn insert(&mut self, id: TokenId, token: Token) {
+    pub(crate) fn insert(&mut self, id: TokenId, token: Token) {
         self.by_parent.insert((token.parent, token.kind.role(), id));
         if let TokenKind::Join(_) = token.kind {
             self.joins.insert((token.parent, token.element.clone()), id);
@@ -121,7 +121,7 @@ impl Tokens {
         self.by_id.insert(id, token);
     }
 
-    pub(super) fn remove(&mut self, id: TokenId) -> Option<Token> {
+    pub(crate) fn remove(&mut self, id: TokenId) -> Option<Token> {
         let token = self.by_id.remove(&id)?;
         self.by_parent.remove(&(token.parent, token.kind.role(), id));
         if let TokenKind::Join(_) = token.kind {
@@ -131,7 +131,7 @@ impl Tokens {
         Some(token)
     }
 
-    pub(super) fn children(&self, parent: TokenId) -> impl Iterator<Item = TokenId> {
+    pub(crate) fn children(&self, parent: TokenId) -> impl Iterator<Item = TokenId> {
         self.by_parent.range((parent, Role::Work, ROOT)..).take_while(move |key| key.0 == parent).map(|key| key.2)
     }
 
@@ -140,47 +140,47 @@ impl Tokens {
     }
 
     /// What keeps a scope from completing.
-    pub(super) fn work(&self, scope: TokenId) -> impl Iterator<Item = TokenId> {
+    pub(crate) fn work(&self, scope: TokenId) -> impl Iterator<Item = TokenId> {
         self.in_role(scope, Role::Work)
     }
 
-    pub(super) fn listeners(&self, host: TokenId) -> impl Iterator<Item = TokenId> {
+    pub(crate) fn listeners(&self, host: TokenId) -> impl Iterator<Item = TokenId> {
         self.in_role(host, Role::Listener)
     }
 
     /// Oldest first.
-    pub(super) fn compensables(&self, scope: TokenId) -> impl Iterator<Item = TokenId> {
+    pub(crate) fn compensables(&self, scope: TokenId) -> impl Iterator<Item = TokenId> {
         self.in_role(scope, Role::Record)
     }
 
-    pub(super) fn watches(&self) -> impl Iterator<Item = TokenId> {
+    pub(crate) fn watches(&self) -> impl Iterator<Item = TokenId> {
         self.watches.iter().map(|key| key.1)
     }
 
-    pub(super) fn watches_of(&self, host: TokenId) -> impl Iterator<Item = TokenId> {
+    pub(crate) fn watches_of(&self, host: TokenId) -> impl Iterator<Item = TokenId> {
         self.watches.range((host, ROOT)..=(host, LAST)).map(|key| key.1)
     }
 
-    pub(super) fn is_loop(&self, id: TokenId) -> bool {
+    pub(crate) fn is_loop(&self, id: TokenId) -> bool {
         self.get(id).is_some_and(|token| matches!(token.kind, TokenKind::Loop(_)))
     }
 
     /// As in Flowable, the iterations of such a token keep to themselves every variable that is set in them.
-    pub(super) fn aggregates(&self, id: TokenId) -> bool {
+    pub(crate) fn aggregates(&self, id: TokenId) -> bool {
         self.get(id).is_some_and(|token| matches!(&token.kind, TokenKind::Loop(it) if !it.targets.is_empty()))
     }
 
-    pub(super) fn joins(&self, scope: TokenId) -> impl Iterator<Item = TokenId> {
+    pub(crate) fn joins(&self, scope: TokenId) -> impl Iterator<Item = TokenId> {
         self.joins.range((scope, Arc::default())..).take_while(move |(key, _)| key.0 == scope).map(|(_, id)| *id)
     }
 
     /// The token, then its parent, and so on up to the root.
-    pub(super) fn lineage(&self, id: TokenId) -> impl Iterator<Item = (TokenId, &Token)> {
+    pub(crate) fn lineage(&self, id: TokenId) -> impl Iterator<Item = (TokenId, &Token)> {
         let entry = |id| Some((id, self.get(id)?));
         std::iter::successors(entry(id), move |(_, token)| entry(token.parent))
     }
 
-    pub(super) fn join(&self, scope: TokenId, gateway: &Arc<str>) -> Option<TokenId> {
+    pub(crate) fn join(&self, scope: TokenId, gateway: &Arc<str>) -> Option<TokenId> {
         self.joins.get(&(scope, gateway.clone())).copied()
     }
 }

@@ -5,54 +5,54 @@ use std::sync::Arc;
 
 use esteira_expr::Expression;
 
-use super::elements::Kind;
-use super::elements::data_object::DataObjects;
-use super::elements::listeners::Listeners;
-use super::elements::repetition::Repetition;
-use super::flow::Flow;
 use crate::Failure;
+use crate::bpmn::elements::Kind;
+use crate::bpmn::elements::data_object::DataObjects;
+use crate::bpmn::elements::listeners::Listeners;
+use crate::bpmn::elements::repetition::Repetition;
+use crate::bpmn::flow::Flow;
 
 /// A position in [`Model::nodes`]. Never stored, so that the compiler may change under running instances.
-pub(super) type NodeIndex = usize;
+pub(crate) type NodeIndex = usize;
 
 #[derive(Debug)]
 pub struct Model {
-    pub(super) key: String,
-    pub(super) name: Option<String>,
-    pub(super) documentation: Option<String>,
-    pub(super) body: Body,
-    pub(super) listeners: Listeners,
-    pub(super) nodes: Vec<Node>,
-    pub(super) by_id: HashMap<Arc<str>, NodeIndex>,
+    pub(crate) key: String,
+    pub(crate) name: Option<String>,
+    pub(crate) documentation: Option<String>,
+    pub(crate) body: Body,
+    pub(crate) listeners: Listeners,
+    pub(crate) nodes: Vec<Node>,
+    pub(crate) by_id: HashMap<Arc<str>, NodeIndex>,
 }
 
 /// What a process and a subprocess have in common.
 #[derive(Debug, Default)]
-pub(super) struct Body {
-    pub(super) start: NodeIndex,
+pub(crate) struct Body {
+    pub(crate) start: NodeIndex,
     /// The start events of its event subprocesses.
-    pub(super) handlers: Vec<NodeIndex>,
-    pub(super) data: DataObjects,
+    pub(crate) handlers: Vec<NodeIndex>,
+    pub(crate) data: DataObjects,
 }
 
 #[derive(Debug)]
-pub(super) struct Node {
-    pub(super) id: Arc<str>,
-    pub(super) name: Option<String>,
-    pub(super) tag: &'static str,
-    pub(super) kind: Kind,
+pub(crate) struct Node {
+    pub(crate) id: Arc<str>,
+    pub(crate) name: Option<String>,
+    pub(crate) tag: &'static str,
+    pub(crate) kind: Kind,
     /// In file order, which is the order in which Flowable tries and takes them.
-    pub(super) outgoing: Vec<Flow>,
+    pub(crate) outgoing: Vec<Flow>,
     /// Each flow's id and source.
-    pub(super) incoming: Vec<(Arc<str>, NodeIndex)>,
-    pub(super) boundaries: Vec<NodeIndex>,
+    pub(crate) incoming: Vec<(Arc<str>, NodeIndex)>,
+    pub(crate) boundaries: Vec<NodeIndex>,
     /// The activity of a boundary event, or the event subprocess of a start event.
-    pub(super) host: Option<NodeIndex>,
+    pub(crate) host: Option<NodeIndex>,
     /// The activity that undoes this one.
-    pub(super) compensation: Option<NodeIndex>,
-    pub(super) listeners: Listeners,
-    pub(super) repetition: Option<Repetition>,
-    pub(super) skip: Option<Box<Expression>>,
+    pub(crate) compensation: Option<NodeIndex>,
+    pub(crate) listeners: Listeners,
+    pub(crate) repetition: Option<Repetition>,
+    pub(crate) skip: Option<Box<Expression>>,
 }
 
 impl Model {
@@ -94,16 +94,16 @@ impl Model {
     }
 
     /// The node that a stored token names.
-    pub(super) fn node(&self, id: &Arc<str>) -> Result<&Node, Failure> {
+    pub(crate) fn node(&self, id: &Arc<str>) -> Result<&Node, Failure> {
         self.find(id).ok_or_else(|| mismatch(id))
     }
 
-    pub(super) fn each<'a>(&'a self, indexes: &'a [NodeIndex]) -> impl Iterator<Item = &'a Node> + Clone {
+    pub(crate) fn each<'a>(&'a self, indexes: &'a [NodeIndex]) -> impl Iterator<Item = &'a Node> + Clone {
         indexes.iter().map(|index| &self.nodes[*index])
     }
 }
 
 /// The state was made by another model.
-pub(super) fn mismatch(element: &Arc<str>) -> Failure {
+pub(crate) fn mismatch(element: &Arc<str>) -> Failure {
     Failure::at(element, "model_mismatch", "a instância não corresponde a esta versão do modelo")
 }
