@@ -79,6 +79,14 @@ impl Environment for View<'_, '_> {
             Fact::UserId => self.context.user_id,
         }
     }
+
+    fn now(&self) -> jiff::Timestamp {
+        self.context.now
+    }
+
+    fn zone(&self) -> &jiff::tz::TimeZone {
+        self.context.zone
+    }
 }
 
 impl<'a> Run<'a> {

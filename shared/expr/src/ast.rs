@@ -4,7 +4,10 @@ use serde_json::Value;
 
 use crate::environment::{Fact, Reach};
 use crate::functions::Function;
+use crate::library::Library;
+use crate::members::Verb;
 use crate::methods::Method;
+use crate::mutators::Mutator;
 
 #[derive(Debug)]
 pub(crate) enum Node {
@@ -22,9 +25,23 @@ pub(crate) enum Node {
     Choice(Vec<(Node, Node)>, Box<Node>),
     Path(Box<Node>, Vec<Segment>),
     /// `execution.getVariable(name)` and its kin.
-    Execution(VariableCall, Reach, Box<Node>),
+    Execution(Verb, Reach, Vec<Node>),
     /// `var:name(variable, arguments...)`
     Function(&'static Function, Box<Node>, Vec<Node>),
+    Library(&'static Library, Vec<Node>),
+    /// A function that the environment answers.
+    Host(&'static str, Vec<Node>),
+    Mutation(Box<Mutation>),
+}
+
+/// `variable.members.mutator(arguments)`
+#[derive(Debug)]
+pub(crate) struct Mutation {
+    /// Gives the variable's name.
+    pub(crate) variable: Node,
+    pub(crate) members: Vec<Node>,
+    pub(crate) mutator: Mutator,
+    pub(crate) arguments: Vec<Node>,
 }
 
 #[derive(Debug)]
@@ -32,14 +49,6 @@ pub(crate) enum Segment {
     /// `.name` or `[key]`
     Member(Node),
     Call(&'static Method, Vec<Node>),
-}
-
-#[derive(Debug)]
-pub(crate) enum VariableCall {
-    Get,
-    Has,
-    Set(Box<Node>),
-    Remove,
 }
 
 #[derive(Debug, Clone, Copy)]

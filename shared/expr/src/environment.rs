@@ -1,14 +1,20 @@
 //! What an expression can see and change.
 
+use std::ops::RangeInclusive;
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use serde_json::Value;
 
 /// Which variables a name refers to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Reach {
-    /// The innermost variable of that name; a new one belongs to the instance.
+    /// The innermost variable of that name, a transient one first; a new one belongs to the instance.
     Nearest,
     /// Only the current execution's own.
     Local,
+    /// Only those that are forgotten at the next wait.
+    Transient,
 }
 
 /// What the engine knows besides variables.
@@ -24,9 +30,38 @@ pub enum Fact {
     TaskAssignee,
 }
 
+/// A function that [`Environment::call`] answers.
+#[derive(Debug)]
+pub struct HostFunction {
+    /// With its prefix, as in `task:get`.
+    pub name: &'static str,
+    pub arguments: RangeInclusive<usize>,
+}
+
+/// The names that mean something where an expression or a script stands.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Dialect {
+    /// In a task listener `task` is the task, and not a variable.
+    pub has_task: bool,
+    pub functions: &'static [HostFunction],
+}
+
 pub trait Environment {
     fn variable(&self, name: &str, reach: Reach) -> Option<&Value>;
     fn set_variable(&mut self, name: &str, value: Value, reach: Reach);
     fn remove_variable(&mut self, name: &str, reach: Reach);
     fn fact(&self, fact: Fact) -> Option<&str>;
+    fn now(&self) -> Timestamp;
+    /// For dates with no offset.
+    fn zone(&self) -> &TimeZone;
+
+    /// Stores a list or an object that was changed in place. It belongs wherever it was read from.
+    fn update_variable(&mut self, name: &str, value: Value) {
+        self.set_variable(name, value, Reach::Nearest);
+    }
+
+    /// Answers a function of the [`Dialect`], or gives the modeller a cause.
+    fn call(&self, function: &str, _arguments: &[Value]) -> Result<Value, String> {
+        Err(format!("a função '{function}' não está disponível aqui"))
+    }
 }

@@ -8,11 +8,19 @@ use std::borrow::Cow;
 pub struct Error {
     pub code: &'static str,
     pub message: String,
+    /// The code of the BPMN error that a script threw, which the model may catch.
+    pub bpmn_error: Option<String>,
 }
 
 impl Error {
     pub(crate) fn new(code: &'static str, message: impl Into<String>) -> Self {
-        Self { code, message: message.into() }
+        Self { code, message: message.into(), bpmn_error: None }
+    }
+
+    pub(crate) fn thrown(code: String, message: &str) -> Self {
+        let separator = if message.is_empty() { "" } else { ": " };
+        let message = format!("o script lançou o erro '{}'{separator}{}", excerpt(&code), excerpt(message));
+        Self { code: "bpmn_error", message, bpmn_error: Some(code) }
     }
 
     pub(crate) fn syntax(message: impl Into<String>) -> Self {

@@ -4,12 +4,15 @@ use std::borrow::Cow;
 
 use serde_json::{Map, Value};
 
-use crate::ast::{Binary, Node, Segment, VariableCall};
+use crate::ast::{Binary, Mutation, Node, Segment, Unary};
 use crate::coerce::{to_bool, to_text};
 use crate::environment::{Environment, Reach};
 use crate::error::{Error, excerpt};
+use crate::functions::Function;
 use crate::limits::{Budget, VALUE_OVERHEAD, check_name, check_size};
-use crate::operators;
+use crate::members::Verb;
+use crate::methods::Call;
+use crate::{mutators, operators};
 
 type Outcome<'a> = Result<Cow<'a, Value>, Error>;
 
@@ -17,6 +20,15 @@ type Outcome<'a> = Result<Cow<'a, Value>, Error>;
 pub(crate) enum Access<'a> {
     Shared(&'a dyn Environment),
     Exclusive(&'a mut dyn Environment),
+}
+
+impl Access<'_> {
+    fn environment(&self) -> &dyn Environment {
+        match self {
+            Self::Shared(environment) => *environment,
+            Self::Exclusive(environment) => *environment,
+        }
+    }
 }
 
 pub(crate) struct Evaluator<'a> {
@@ -44,33 +56,48 @@ impl<'a> Evaluator<'a> {
         match node {
             Node::Constant(value) => Ok(Cow::Borrowed(value)),
             Node::Variable(name) => self.variable(name, Reach::Nearest)?.ok_or_else(|| unknown_variable(name)),
-            Node::Fact(fact) => Ok(Cow::Owned(self.environment().fact(*fact).into())),
+            Node::Fact(fact) => Ok(Cow::Owned(self.access.environment().fact(*fact).into())),
             Node::Text(parts) => self.text(parts).map(Cow::Owned),
             Node::List(items) => self.list(items).map(Cow::Owned),
             Node::Map(members) => self.map(members).map(Cow::Owned),
-            Node::Unary(operator, operand) => {
-                let operand = self.value(operand)?;
-                self.budget.spend(scalar_length(&operand))?;
-                operators::unary(*operator, &operand).map(Cow::Owned)
-            }
+            Node::Unary(operator, operand) => self.unary(*operator, operand),
             Node::Chain(first, rest) => self.chain(first, rest),
             Node::Choice(arms, otherwise) => self.choice(arms, otherwise),
             Node::Path(base, segments) => self.path(base, segments),
-            Node::Execution(call, reach, name) => self.execution(call, *reach, name),
-            Node::Function(function, name, arguments) => {
-                let name = self.name(name)?;
-                let variable = self.variable(&name, Reach::Nearest)?.unwrap_or_default();
-                let arguments = arguments.iter().map(|it| self.operand(it)).collect::<Result<Vec<_>, _>>()?;
-                function.call(variable, arguments, self.budget)
-            }
+            Node::Execution(verb, reach, arguments) => self.execution(*verb, *reach, arguments),
+            Node::Library(function, arguments) => self.call(arguments, function.body),
+            Node::Host(name, arguments) => self.call(arguments, |call| {
+                let arguments: Vec<_> = call.arguments.iter().map(|it| it.as_ref().clone()).collect();
+                call.environment.call(name, &arguments).map_err(Error::failed)
+            }),
+            Node::Mutation(mutation) => self.mutate(mutation).map(Cow::Owned),
+            Node::Function(function, name, arguments) => self.function(function, name, arguments),
         }
     }
 
-    fn environment(&self) -> &dyn Environment {
-        match &self.access {
-            Access::Shared(environment) => *environment,
-            Access::Exclusive(environment) => *environment,
-        }
+    fn unary(&mut self, operator: Unary, operand: &'a Node) -> Outcome<'a> {
+        let operand = self.value(operand)?;
+        self.budget.spend(scalar_length(&operand))?;
+        operators::unary(operator, &operand).map(Cow::Owned)
+    }
+
+    fn function(&mut self, function: &Function, name: &'a Node, arguments: &'a [Node]) -> Outcome<'a> {
+        let name = self.name(name)?;
+        let variable = self.variable(&name, Reach::Nearest)?.unwrap_or_default();
+        let arguments = self.operands(arguments)?;
+        function.call(variable, arguments, self.access.environment().zone(), self.budget)
+    }
+
+    fn operands(&mut self, nodes: &'a [Node]) -> Result<Vec<Cow<'a, Value>>, Error> {
+        nodes.iter().map(|node| self.operand(node)).collect()
+    }
+
+    fn call(&mut self, arguments: &'a [Node], body: impl FnOnce(&mut Call) -> Result<Value, Error>) -> Outcome<'a> {
+        let arguments = self.operands(arguments)?;
+        let environment = self.access.environment();
+        let result = body(&mut Call { arguments: &arguments, environment, budget: self.budget })?;
+        self.budget.produce(&result)?;
+        Ok(Cow::Owned(result))
     }
 
     fn variable(&mut self, name: &str, reach: Reach) -> Result<Option<Cow<'a, Value>>, Error> {
@@ -124,7 +151,7 @@ impl<'a> Evaluator<'a> {
                         self.budget.read(&left)?;
                         self.budget.read(&right)?;
                     }
-                    operators::binary(*operator, &left, &right)?
+                    operators::binary(*operator, &left, &right, self.access.environment().zone())?
                 }
             });
         }
@@ -159,21 +186,33 @@ impl<'a> Evaluator<'a> {
             }
             (Segment::Member(key), Cow::Owned(base)) => operators::member(&base, &*self.operand(key)?)?.clone(),
             (Segment::Call(method, arguments), receiver) => {
-                let arguments = arguments.iter().map(|it| self.operand(it)).collect::<Result<Vec<_>, _>>()?;
-                method.call(&receiver, &arguments, self.budget)?
+                return self.call(arguments, |call| method.call(&receiver, call));
             }
         };
         self.budget.produce(&result)?;
         Ok(Cow::Owned(result))
     }
 
-    fn execution(&mut self, call: &'a VariableCall, reach: Reach, name: &'a Node) -> Outcome<'a> {
+    fn mutate(&mut self, mutation: &'a Mutation) -> Result<Value, Error> {
+        let (name, keys) = (self.name(&mutation.variable)?, self.operands(&mutation.members)?);
+        let arguments = mutation.arguments.iter().map(|it| self.owned(it)).collect::<Result<_, _>>()?;
+        let mut variable = self.variable(&name, Reach::Nearest)?.ok_or_else(|| unknown_variable(&name))?.into_owned();
+        let target = keys.iter().try_fold(&mut variable, |base, key| mutators::member(base, key))?;
+        let result = mutation.mutator.apply(target, arguments)?;
+        self.budget.produce(&variable)?;
+        if let Access::Exclusive(environment) = &mut self.access {
+            environment.update_variable(&name, variable);
+        }
+        Ok(result)
+    }
+
+    fn execution(&mut self, verb: Verb, reach: Reach, arguments: &'a [Node]) -> Outcome<'a> {
+        let [name, rest @ ..] = arguments else { return Ok(Cow::default()) };
         let name = self.name(name)?;
-        let written = match call {
-            VariableCall::Get => return Ok(self.variable(&name, reach)?.unwrap_or_default()),
-            VariableCall::Has => return Ok(Cow::Owned(self.environment().variable(&name, reach).is_some().into())),
-            VariableCall::Set(value) => Some(self.owned(value)?),
-            VariableCall::Remove => None,
+        let written = match verb {
+            Verb::Get => return Ok(self.variable(&name, reach)?.unwrap_or_default()),
+            Verb::Has => return Ok(Cow::Owned(self.access.environment().variable(&name, reach).is_some().into())),
+            Verb::Set | Verb::Remove => rest.first().map(|value| self.owned(value)).transpose()?,
         };
         // The parser marks every expression that gets here as one that writes.
         if let Access::Exclusive(environment) = &mut self.access {

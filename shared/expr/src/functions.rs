@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use jiff::tz::TimeZone;
 use serde_json::Value;
 
 use crate::coerce::to_text;
@@ -68,6 +69,7 @@ impl Function {
         &self,
         variable: Cow<'a, Value>,
         mut arguments: Vec<Cow<'a, Value>>,
+        zone: &TimeZone,
         budget: &mut Budget,
     ) -> Result<Cow<'a, Value>, Error> {
         if !matches!(self.body, Body::Get | Body::GetOrDefault | Body::Test(_)) {
@@ -84,8 +86,8 @@ impl Function {
             Body::Test(test) => test(&variable),
             _ if variable.is_null() => false,
             // Values that cannot be converted to each other are simply different.
-            Body::Equal(wanted) => equal(&variable, other).unwrap_or(false) == wanted,
-            Body::Compare(accepts) => order(&variable, other)?.is_some_and(accepts),
+            Body::Equal(wanted) => equal(&variable, other, zone).unwrap_or(false) == wanted,
+            Body::Compare(accepts) => order(&variable, other, zone)?.is_some_and(accepts),
             Body::Contains { all: true } => arguments.iter().all(|wanted| contains(&variable, wanted)),
             Body::Contains { all: false } => arguments.iter().any(|wanted| contains(&variable, wanted)),
         };

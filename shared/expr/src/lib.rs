@@ -1,26 +1,33 @@
-//! JUEL, the expression language of Flowable's models, over JSON values with decimal arithmetic.
+//! JUEL, the expression language of Flowable's models, over JSON values with decimal arithmetic; and JavaScript.
 //!
-//! An [`Expression`] is parsed once and evaluated against an [`Environment`], within a [`Budget`].
+//! An [`Expression`] or a [`Script`] is parsed once and evaluated against an [`Environment`], within a [`Budget`].
 
 mod ast;
 mod coerce;
+mod dates;
 mod environment;
 mod error;
 mod eval;
 mod functions;
 mod lexer;
+mod library;
 mod limits;
+mod members;
 mod methods;
+mod mutators;
 mod number;
 mod operators;
 mod parser;
+mod patterns;
+mod script;
 
 use serde_json::Value;
 
 pub use coerce::to_text;
-pub use environment::{Environment, Fact, Reach};
+pub use environment::{Dialect, Environment, Fact, HostFunction, Reach};
 pub use error::{Error, excerpt};
 pub use limits::{Budget, check_name, weigh};
+pub use script::Script;
 
 /// Text in which `${...}` and `#{...}` are evaluated.
 #[derive(Debug)]
@@ -33,16 +40,16 @@ pub struct Expression {
 impl Expression {
     /// Refuses bad syntax and every method or function that is not on the allow-list.
     pub fn parse(source: &str) -> Result<Self, Error> {
-        Self::compile(source, false)
+        Self::parse_in(source, Dialect::default())
     }
 
     /// For a task listener, where `task` is the task and not a variable.
     pub fn parse_with_task(source: &str) -> Result<Self, Error> {
-        Self::compile(source, true)
+        Self::parse_in(source, Dialect { has_task: true, ..Dialect::default() })
     }
 
-    fn compile(source: &str, has_task: bool) -> Result<Self, Error> {
-        let (root, writes) = parser::parse(source, has_task)?;
+    pub fn parse_in(source: &str, dialect: Dialect) -> Result<Self, Error> {
+        let (root, writes) = parser::parse(source, dialect)?;
         Ok(Self { source: source.into(), root, writes })
     }
 

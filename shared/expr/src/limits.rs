@@ -15,7 +15,7 @@ pub(crate) const VALUE_OVERHEAD: usize = 8;
 
 /// Work that may still be done, in bytes read or produced. One budget spans many evaluations, which stops
 /// a loop whose every turn is legal but expensive.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Budget(usize);
 
 impl Default for Budget {
@@ -25,6 +25,10 @@ impl Default for Budget {
 }
 
 impl Budget {
+    pub fn left(&self) -> usize {
+        self.0
+    }
+
     pub fn spend(&mut self, amount: usize) -> Result<(), Error> {
         let left = self.0.checked_sub(amount);
         self.0 = left.unwrap_or(0);

@@ -1,21 +1,27 @@
-//! The allow-list of methods: those of Java's strings, lists, maps and numbers, and of Jackson's nodes,
+//! The allow-list of methods: those of Java's strings, lists, maps, numbers and dates, and of Jackson's nodes,
 //! that models commonly call. None changes its receiver. Positions in a text count characters.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 
+use jiff::tz::TimeZone;
+use jiff::{Span, ZonedDateTime};
+use rust_decimal::Decimal;
 use serde_json::{Map, Value};
 
 use crate::coerce::{describe, to_bool, to_decimal, to_index, to_text};
+use crate::dates::{self, Moment};
+use crate::environment::Environment;
 use crate::error::{Error, excerpt};
-use crate::limits::{Budget, VALUE_OVERHEAD, check_size, weigh};
-use crate::number;
+use crate::limits::{Budget, check_size, weigh};
 use crate::operators::{is_empty, member, order, same};
+use crate::{number, patterns};
 
 type Outcome = Result<Value, Error>;
 
 #[derive(Debug)]
 pub(crate) struct Method {
-    name: &'static str,
+    pub(crate) name: &'static str,
     body: Body,
 }
 
@@ -25,9 +31,32 @@ enum Body {
     Zero(fn(&Value) -> Outcome),
     One(fn(&Value, &Value) -> Outcome),
     Two(fn(&Value, &Value, &Value) -> Outcome),
+    /// Takes so many arguments, and needs the time zone or the budget.
+    Full(usize, fn(&Value, &mut Call) -> Outcome),
 }
 
-use Body::{One, Two, Zero};
+/// What a method or a function is given.
+pub(crate) struct Call<'a> {
+    pub(crate) arguments: &'a [Cow<'a, Value>],
+    pub(crate) environment: &'a dyn Environment,
+    pub(crate) budget: &'a mut Budget,
+}
+
+impl<'a> Call<'a> {
+    pub(crate) fn argument(&self, index: usize) -> &'a Value {
+        self.arguments.get(index).map_or(&Value::Null, AsRef::as_ref)
+    }
+
+    pub(crate) fn zone(&self) -> &'a TimeZone {
+        self.environment.zone()
+    }
+
+    pub(crate) fn local_time(&self) -> ZonedDateTime {
+        self.environment.now().to_zoned_datetime(self.zone().clone())
+    }
+}
+
+use Body::{Full, One, Two, Zero};
 
 const fn method(name: &'static str, body: Body) -> Method {
     Method { name, body }
@@ -36,11 +65,19 @@ const fn method(name: &'static str, body: Body) -> Method {
 static METHODS: &[Method] = &[
     // Any value.
     method("equals", One(|it, other| Ok(same(it, other).into()))),
-    method("compareTo", One(|it, other| Ok(order(it, other)?.map(|ordering| ordering as i8).into()))),
+    method(
+        "compareTo",
+        Full(1, |it, call| Ok(order(it, call.argument(0), call.zone())?.map(|ordering| ordering as i8).into())),
+    ),
     method("toString", Zero(as_text)),
     method("asText", Zero(as_text)),
     method("asBoolean", Zero(|it| Ok(to_bool(it)?.into()))),
+    method("textValue", Zero(|it| Ok(it.as_str().into()))),
+    method("booleanValue", Zero(|it| Ok(to_bool(it)?.into()))),
     // Numbers.
+    method("abs", Zero(|it| number::to_value(to_decimal(it)?.abs()))),
+    method("negate", Zero(|it| number::to_value(-to_decimal(it)?))),
+    method("signum", Zero(|it| Ok((to_decimal(it)?.cmp(&Decimal::ZERO) as i8).into()))),
     method("intValue", Zero(as_integer)),
     method("longValue", Zero(as_integer)),
     method("asInt", Zero(as_integer)),
@@ -66,7 +103,48 @@ static METHODS: &[Method] = &[
     method("substring", One(|it, from| substring(it, from, &text(it)?.chars().count().into()))),
     method("substring", Two(substring)),
     method("replace", Two(replace)),
-    method("split", One(split)),
+    method("strip", Zero(|it| Ok(text(it)?.trim().into()))),
+    method("repeat", One(repeat)),
+    method("split", Full(1, |it, call| patterns::split(text(it)?, call.argument(0), call.budget))),
+    method("matches", Full(1, |it, call| patterns::matches(text(it)?, call.argument(0), call.budget))),
+    method("replaceAll", Full(2, |it, call| replace_matches(it, call, usize::MAX))),
+    method("replaceFirst", Full(2, |it, call| replace_matches(it, call, 1))),
+    // Dates.
+    method("before", Full(1, |it, call| is_when(it, call, Ordering::Less))),
+    method("isBefore", Full(1, |it, call| is_when(it, call, Ordering::Less))),
+    method("after", Full(1, |it, call| is_when(it, call, Ordering::Greater))),
+    method("isAfter", Full(1, |it, call| is_when(it, call, Ordering::Greater))),
+    method("isEqual", Full(1, |it, call| is_when(it, call, Ordering::Equal))),
+    method("getTime", Full(0, milliseconds)),
+    method("getMillis", Full(0, milliseconds)),
+    method("toEpochMilli", Full(0, milliseconds)),
+    method("toLocalDate", Zero(|it| Ok(Moment::of(it)?.civil.date().to_string().into()))),
+    method("getYear", Zero(|it| Ok(Moment::of(it)?.civil.year().into()))),
+    method("getMonthValue", Zero(|it| Ok(Moment::of(it)?.civil.month().into()))),
+    method("getMonthOfYear", Zero(|it| Ok(Moment::of(it)?.civil.month().into()))),
+    method("getDayOfMonth", Zero(|it| Ok(Moment::of(it)?.civil.day().into()))),
+    method("lengthOfMonth", Zero(|it| Ok(Moment::of(it)?.civil.days_in_month().into()))),
+    method("getHour", Zero(|it| Ok(Moment::of(it)?.civil.hour().into()))),
+    method("getMinute", Zero(|it| Ok(Moment::of(it)?.civil.minute().into()))),
+    method("plusYears", Full(1, |it, call| dates::shift(it, 1, call.argument(0), Span::try_years, call.zone()))),
+    method("minusYears", Full(1, |it, call| dates::shift(it, -1, call.argument(0), Span::try_years, call.zone()))),
+    method("plusMonths", Full(1, |it, call| dates::shift(it, 1, call.argument(0), Span::try_months, call.zone()))),
+    method("minusMonths", Full(1, |it, call| dates::shift(it, -1, call.argument(0), Span::try_months, call.zone()))),
+    method("plusWeeks", Full(1, |it, call| dates::shift(it, 1, call.argument(0), Span::try_weeks, call.zone()))),
+    method("minusWeeks", Full(1, |it, call| dates::shift(it, -1, call.argument(0), Span::try_weeks, call.zone()))),
+    method("plusDays", Full(1, |it, call| dates::shift(it, 1, call.argument(0), Span::try_days, call.zone()))),
+    method("minusDays", Full(1, |it, call| dates::shift(it, -1, call.argument(0), Span::try_days, call.zone()))),
+    method("plusHours", Full(1, |it, call| dates::shift(it, 1, call.argument(0), Span::try_hours, call.zone()))),
+    method("minusHours", Full(1, |it, call| dates::shift(it, -1, call.argument(0), Span::try_hours, call.zone()))),
+    method("plusMinutes", Full(1, |it, call| dates::shift(it, 1, call.argument(0), Span::try_minutes, call.zone()))),
+    method("minusMinutes", Full(1, |it, call| dates::shift(it, -1, call.argument(0), Span::try_minutes, call.zone()))),
+    method("plusSeconds", Full(1, |it, call| dates::shift(it, 1, call.argument(0), Span::try_seconds, call.zone()))),
+    method("minusSeconds", Full(1, |it, call| dates::shift(it, -1, call.argument(0), Span::try_seconds, call.zone()))),
+    // Lists.
+    method("containsAll", One(contains_all)),
+    method("subList", Two(sub_list)),
+    method("getFirst", Zero(|it| list(it)?.first().cloned().ok_or_else(out_of_bounds))),
+    method("getLast", Zero(|it| list(it)?.last().cloned().ok_or_else(out_of_bounds))),
     // Lists and maps.
     method("size", Zero(|it| Ok(size(it).ok_or_else(|| wrong_receiver(it))?.into()))),
     method("get", One(get)),
@@ -74,6 +152,7 @@ static METHODS: &[Method] = &[
     // Maps.
     method("containsKey", One(contains_key)),
     method("has", One(contains_key)),
+    method("hasNonNull", One(|it, key| Ok((!member(it, key)?.is_null()).into()))),
     method("containsValue", One(|it, wanted| Ok(map(it)?.values().any(|item| same(item, wanted)).into()))),
     method("getOrDefault", Two(|it, key, default| Ok(map(it)?.get(&*to_text(key)).unwrap_or(default).clone()))),
     method("keySet", Zero(|it| Ok(map(it)?.keys().cloned().collect()))),
@@ -82,7 +161,12 @@ static METHODS: &[Method] = &[
 
 impl Method {
     pub(crate) fn find(name: &str, arguments: usize) -> Result<&'static Self, Error> {
-        let fits = |method: &&Self| matches!((&method.body, arguments), (Zero(_), 0) | (One(_), 1) | (Two(_), 2));
+        let fits = |method: &&Self| match method.body {
+            Zero(_) => arguments == 0,
+            One(_) => arguments == 1,
+            Two(_) => arguments == 2,
+            Full(count, _) => arguments == count,
+        };
         METHODS.iter().filter(fits).find(|method| method.name == name).ok_or_else(|| {
             Error::unsupported(format!("o método '{}' com {arguments} argumento(s) não é suportado", excerpt(name)))
         })
@@ -98,13 +182,13 @@ impl Method {
         budget.spend(size(receiver).unwrap_or(0).saturating_mul(weigh(argument, usize::MAX)?))
     }
 
-    pub(crate) fn call(&self, receiver: &Value, arguments: &[Cow<Value>], budget: &mut Budget) -> Outcome {
-        let argument = |index: usize| arguments.get(index).map_or(&Value::Null, AsRef::as_ref);
-        self.pay(receiver, argument(0), budget)?;
+    pub(crate) fn call(&self, receiver: &Value, call: &mut Call) -> Outcome {
+        self.pay(receiver, call.argument(0), call.budget)?;
         let outcome = match self.body {
             Zero(body) => body(receiver),
-            One(body) => body(receiver, argument(0)),
-            Two(body) => body(receiver, argument(0), argument(1)),
+            One(body) => body(receiver, call.argument(0)),
+            Two(body) => body(receiver, call.argument(0), call.argument(1)),
+            Full(_, body) => body(receiver, call),
         };
         outcome.map_err(|error| Error::new(error.code, format!("em {}(), {error}", self.name)))
     }
@@ -112,6 +196,10 @@ impl Method {
 
 fn text(value: &Value) -> Result<&str, Error> {
     value.as_str().ok_or_else(|| wrong_receiver(value))
+}
+
+fn list(value: &Value) -> Result<&Vec<Value>, Error> {
+    value.as_array().ok_or_else(|| wrong_receiver(value))
 }
 
 fn map(value: &Value) -> Result<&Map<String, Value>, Error> {
@@ -122,11 +210,11 @@ fn size(value: &Value) -> Option<usize> {
     value.as_array().map(Vec::len).or(value.as_object().map(Map::len))
 }
 
-fn wrong_receiver(value: &Value) -> Error {
+pub(crate) fn wrong_receiver(value: &Value) -> Error {
     Error::failed(format!("{} não tem esse método", describe(value)))
 }
 
-fn out_of_bounds() -> Error {
+pub(crate) fn out_of_bounds() -> Error {
     Error::failed("a posição está fora dos limites")
 }
 
@@ -179,27 +267,33 @@ fn replace(receiver: &Value, old: &Value, new: &Value) -> Outcome {
     Ok(text.replace(&*old, &new).into())
 }
 
-fn split(receiver: &Value, pattern: &Value) -> Outcome {
-    let (text, separator) = (text(receiver)?, literal_pattern(&to_text(pattern))?);
-    check_size(text.matches(&separator).count() * VALUE_OVERHEAD)?;
-    let mut parts: Vec<_> = text.split(&separator).skip(usize::from(separator.is_empty())).collect();
-    // Java drops the empty parts at the end.
-    while !text.is_empty() && parts.pop_if(|part| part.is_empty()).is_some() {}
-    Ok(parts.into())
+fn replace_matches(receiver: &Value, call: &mut Call, most: usize) -> Outcome {
+    patterns::replace(text(receiver)?, (call.argument(0), call.argument(1)), most, call.budget)
 }
 
-/// Java takes a regular expression. Only one that stands for a fixed text means the same here.
-fn literal_pattern(pattern: &str) -> Result<String, Error> {
-    let mut chars = pattern.chars();
-    let mut literal = String::new();
-    while let Some(c) = chars.next() {
-        let plain = match c {
-            '\\' => chars.next().filter(char::is_ascii_punctuation),
-            _ => Some(c).filter(|c| !".$|()[{^?*+".contains(*c)),
-        };
-        literal.push(plain.ok_or_else(|| Error::failed("o separador não pode ser uma expressão regular"))?);
-    }
-    Ok(literal)
+fn repeat(receiver: &Value, times: &Value) -> Outcome {
+    let (text, times) = (text(receiver)?, to_index(times)?.ok_or_else(out_of_bounds)?);
+    check_size(text.len().saturating_mul(times))?;
+    Ok(text.repeat(times).into())
+}
+
+fn is_when(receiver: &Value, call: &mut Call, wanted: Ordering) -> Outcome {
+    let instant = |date| Moment::of(date)?.instant(call.zone());
+    Ok((instant(receiver)?.cmp(&instant(call.argument(0))?) == wanted).into())
+}
+
+fn milliseconds(receiver: &Value, call: &mut Call) -> Outcome {
+    Ok(Moment::of(receiver)?.instant(call.zone())?.as_millisecond().into())
+}
+
+fn contains_all(receiver: &Value, wanted: &Value) -> Outcome {
+    let items = list(receiver)?;
+    Ok(list(wanted)?.iter().all(|wanted| items.iter().any(|item| same(item, wanted))).into())
+}
+
+fn sub_list(receiver: &Value, from: &Value, to: &Value) -> Outcome {
+    let (from, to) = to_index(from)?.zip(to_index(to)?).ok_or_else(out_of_bounds)?;
+    Ok(list(receiver)?.get(from..to).ok_or_else(out_of_bounds)?.into())
 }
 
 fn get(receiver: &Value, key: &Value) -> Outcome {

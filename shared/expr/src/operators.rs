@@ -2,12 +2,13 @@
 
 use std::cmp::Ordering;
 
+use jiff::tz::TimeZone;
 use serde_json::Value;
 
 use crate::ast::{Arithmetic, Binary, Unary};
 use crate::coerce::{describe, to_bool, to_decimal, to_index, to_numeral, to_text};
 use crate::error::{Error, excerpt};
-use crate::number;
+use crate::{dates, number};
 
 pub(crate) fn unary(operator: Unary, operand: &Value) -> Result<Value, Error> {
     match operator {
@@ -17,13 +18,13 @@ pub(crate) fn unary(operator: Unary, operand: &Value) -> Result<Value, Error> {
     }
 }
 
-pub(crate) fn binary(operator: Binary, left: &Value, right: &Value) -> Result<Value, Error> {
+pub(crate) fn binary(operator: Binary, left: &Value, right: &Value, zone: &TimeZone) -> Result<Value, Error> {
     Ok(Value::Bool(match operator {
         Binary::Or => to_bool(left)? || to_bool(right)?,
         Binary::And => to_bool(left)? && to_bool(right)?,
-        Binary::Equal => equal(left, right)?,
-        Binary::NotEqual => !equal(left, right)?,
-        Binary::Compare(accepts) => order(left, right)?.is_some_and(accepts),
+        Binary::Equal => equal(left, right, zone)?,
+        Binary::NotEqual => !equal(left, right, zone)?,
+        Binary::Compare(accepts) => order(left, right, zone)?.is_some_and(accepts),
         Binary::Arithmetic(operator) => return arithmetic(operator, left, right),
     }))
 }
@@ -52,12 +53,12 @@ pub(crate) fn is_empty(value: &Value) -> bool {
     }
 }
 
-pub(crate) fn equal(left: &Value, right: &Value) -> Result<bool, Error> {
+pub(crate) fn equal(left: &Value, right: &Value, zone: &TimeZone) -> Result<bool, Error> {
     Ok(match (left, right) {
         (Value::Null, other) | (other, Value::Null) => other.is_null(),
         (Value::Number(_), _) | (_, Value::Number(_)) => compare_numbers(left, right)?.is_eq(),
         (Value::Bool(_), _) | (_, Value::Bool(_)) => to_bool(left)? == to_bool(right)?,
-        (Value::String(_), _) | (_, Value::String(_)) => to_text(left) == to_text(right),
+        (Value::String(_), _) | (_, Value::String(_)) => compare_texts(left, right, zone).is_eq(),
         _ => same(left, right),
     })
 }
@@ -77,15 +78,21 @@ pub(crate) fn same(left: &Value, right: &Value) -> bool {
 }
 
 /// `None` when only one side is null, which makes every comparison false.
-pub(crate) fn order(left: &Value, right: &Value) -> Result<Option<Ordering>, Error> {
+pub(crate) fn order(left: &Value, right: &Value, zone: &TimeZone) -> Result<Option<Ordering>, Error> {
     Ok(Some(match (left, right) {
         (Value::Null, Value::Null) => Ordering::Equal,
         (Value::Null, _) | (_, Value::Null) => return Ok(None),
         (Value::Number(_), _) | (_, Value::Number(_)) => compare_numbers(left, right)?,
-        (Value::String(_), _) | (_, Value::String(_)) => to_text(left).cmp(&to_text(right)),
+        (Value::String(_), _) | (_, Value::String(_)) => compare_texts(left, right, zone),
         (Value::Bool(left), Value::Bool(right)) => left.cmp(right),
         _ => return Err(Error::failed(format!("não é possível comparar {} com {}", describe(left), describe(right)))),
     }))
+}
+
+/// Two dates compare as the instants that they name.
+fn compare_texts(left: &Value, right: &Value, zone: &TimeZone) -> Ordering {
+    let (left, right) = (to_text(left), to_text(right));
+    dates::compare(&left, &right, zone).unwrap_or_else(|| left.cmp(&right))
 }
 
 fn compare_numbers(left: &Value, right: &Value) -> Result<Ordering, Error> {

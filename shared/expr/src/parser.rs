@@ -2,16 +2,19 @@
 
 use std::cmp::Ordering;
 
-use crate::ast::{Arithmetic, Binary, Node, Segment, Unary, VariableCall};
-use crate::environment::{Fact, Reach};
+use crate::ast::{Arithmetic, Binary, Mutation, Node, Segment, Unary};
+use crate::environment::{Dialect, Fact, Reach};
 use crate::error::{Error, excerpt};
 use crate::functions::Function;
 use crate::lexer::{self, Token};
+use crate::library::Library;
 use crate::limits::{MAX_NESTING, MAX_SOURCE};
+use crate::members::{self, Member, Verb};
 use crate::methods::Method;
+use crate::mutators::Mutator;
 
 /// The tree, and whether evaluating it can change a variable.
-pub(crate) fn parse(source: &str, has_task: bool) -> Result<(Node, bool), Error> {
+pub(crate) fn parse(source: &str, dialect: Dialect) -> Result<(Node, bool), Error> {
     let mut parts = Vec::new();
     let mut writes = false;
     let mut rest = source;
@@ -30,7 +33,7 @@ pub(crate) fn parse(source: &str, has_task: bool) -> Result<(Node, bool), Error>
         }
         let mut tokens = lexer::tokens(&mut rest)?;
         tokens.reverse();
-        let mut parser = Parser { tokens, depth: 0, writes, has_task };
+        let mut parser = Parser { tokens, depth: 0, writes, dialect };
         parts.push(parser.enclosed("}")?);
         writes = parser.writes;
     }
@@ -49,7 +52,7 @@ struct Parser<'a> {
     tokens: Vec<Token<'a>>,
     depth: usize,
     writes: bool,
-    has_task: bool,
+    dialect: Dialect,
 }
 
 impl<'a> Parser<'a> {
@@ -131,26 +134,31 @@ impl<'a> Parser<'a> {
     }
 
     fn path(&mut self) -> Result<Node, Error> {
-        let base = self.primary()?;
+        let mut base = self.primary()?;
         let mut segments = Vec::new();
-        while let Some(segment) = self.segment()? {
-            segments.push(segment);
+        loop {
+            if self.eat("[") {
+                segments.push(Segment::Member(self.enclosed("]")?));
+                continue;
+            }
+            if !self.eat(".") {
+                return Ok(if segments.is_empty() { base } else { Node::Path(base.into(), segments) });
+            }
+            let name = self.name()?;
+            let Some(arguments) = self.arguments()? else {
+                segments.push(Segment::Member(Node::Constant(name.into())));
+                continue;
+            };
+            if let Some(mutator) = Mutator::find(name, arguments.len()) {
+                let (variable, members) = place(base, std::mem::take(&mut segments)).ok_or_else(|| {
+                    Error::unsupported(format!("'{name}' só pode alterar uma variável ou um membro dela"))
+                })?;
+                base = Node::Mutation(Mutation { variable, members, mutator, arguments }.into());
+                self.writes = true;
+            } else {
+                segments.push(Segment::Call(Method::find(name, arguments.len())?, arguments));
+            }
         }
-        Ok(if segments.is_empty() { base } else { Node::Path(base.into(), segments) })
-    }
-
-    fn segment(&mut self) -> Result<Option<Segment>, Error> {
-        if self.eat("[") {
-            return Ok(Some(Segment::Member(self.enclosed("]")?)));
-        }
-        if !self.eat(".") {
-            return Ok(None);
-        }
-        let name = self.name()?;
-        Ok(Some(match self.arguments()? {
-            Some(arguments) => Segment::Call(Method::find(name, arguments.len())?, arguments),
-            None => Segment::Member(Node::Constant(name.into())),
-        }))
     }
 
     fn arguments(&mut self) -> Result<Option<Vec<Node>>, Error> {
@@ -161,7 +169,9 @@ impl<'a> Parser<'a> {
         match self.tokens.pop() {
             Some(Token::Literal(value)) => Ok(Node::Constant(value)),
             Some(Token::Name("execution")) => self.object("execution"),
-            Some(Token::Name("task")) if self.has_task => self.object("task"),
+            Some(Token::Name("task")) if self.dialect.has_task && self.tokens.last() != Some(&Token::Symbol(":")) => {
+                self.object("task")
+            }
             Some(Token::Name("authenticatedUserId")) => Ok(Node::Fact(Fact::UserId)),
             Some(Token::Name(name)) => self.variable(name),
             Some(Token::Symbol("(")) => self.enclosed(")"),
@@ -183,12 +193,17 @@ impl<'a> Parser<'a> {
             _ => return Ok(Node::Variable(name.into())),
         };
         self.tokens.truncate(self.tokens.len() - 3);
-        let unknown = || unknown_function(&format!("{name}:{local}"));
-        let mut arguments = self.separated(")", Self::expression)?.into_iter();
-        if (name, local, arguments.len()) == ("date", "format", 1) {
-            // It gives a date's ISO 8601 text, which is how dates are already held.
-            return Ok(Node::Text(arguments.collect()));
+        let name = format!("{name}:{local}");
+        let unknown = || unknown_function(&name);
+        let arguments = self.separated(")", Self::expression)?;
+        if let Some(function) = Library::find(&name, arguments.len()) {
+            return Ok(Node::Library(function, arguments));
         }
+        let mut offered = self.dialect.functions.iter();
+        if let Some(function) = offered.find(|it| it.name == name && it.arguments.contains(&arguments.len())) {
+            return Ok(Node::Host(function.name, arguments));
+        }
+        let mut arguments = arguments.into_iter();
         let variable = match arguments.next().filter(|_| is_library).ok_or_else(unknown)? {
             // A bare name is not evaluated, so the variable need not exist.
             Node::Variable(name) => Node::Constant(String::from(name).into()),
@@ -203,53 +218,32 @@ impl<'a> Parser<'a> {
         self.expect(".")?;
         let member = self.name()?;
         let arguments = self.arguments()?;
-        if let Some(fact) = fact(object, member, arguments.as_deref()) {
-            return Ok(Node::Fact(fact));
-        }
-        let (method, reach) = member
-            .strip_suffix("Local")
-            .filter(|_| object == "execution")
-            .map_or((member, Reach::Nearest), |it| (it, Reach::Local));
-        let mut arguments = arguments.into_iter().flatten().map(Box::new);
-        let (call, name) = match (method, arguments.next(), arguments.next(), arguments.next()) {
-            ("getVariable", Some(name), None, None) => (VariableCall::Get, name),
-            ("hasVariable", Some(name), None, None) => (VariableCall::Has, name),
-            ("removeVariable", Some(name), None, None) => (VariableCall::Remove, name),
-            ("setVariable", Some(name), Some(value), None) => (VariableCall::Set(value), name),
-            _ => {
-                let member = excerpt(member);
-                return Err(Error::unsupported(format!("'{object}.{member}' não é suportado nessa forma")));
+        Ok(match members::find(object, member, arguments.as_ref().map(Vec::len))? {
+            Member::Fact(fact) => Node::Fact(fact),
+            Member::Variable(verb, reach) => {
+                self.writes |= matches!(verb, Verb::Set | Verb::Remove);
+                Node::Execution(verb, reach, arguments.unwrap_or_default())
             }
-        };
-        self.writes |= matches!(call, VariableCall::Set(_) | VariableCall::Remove);
-        Ok(Node::Execution(call, reach, name))
+        })
     }
+}
+
+/// The name of the variable that a path starts at and the keys that follow, if the path is no more than that.
+fn place(base: Node, segments: Vec<Segment>) -> Option<(Node, Vec<Node>)> {
+    let variable = match base {
+        Node::Variable(name) => Node::Constant(String::from(name).into()),
+        Node::Execution(Verb::Get, Reach::Nearest, mut arguments) => arguments.pop()?,
+        _ => return None,
+    };
+    let key = |segment| match segment {
+        Segment::Member(key) => Some(key),
+        Segment::Call(method, mut arguments) => arguments.pop().filter(|_| matches!(method.name, "get" | "path")),
+    };
+    Some((variable, segments.into_iter().map(key).collect::<Option<_>>()?))
 }
 
 fn unknown_function(name: &str) -> Error {
     Error::unsupported(format!("a função '{}' não é suportada, ou não com esses argumentos", excerpt(name)))
-}
-
-/// A property of `execution` or `task`, by its name or by its getter's.
-fn fact(object: &str, member: &str, arguments: Option<&[Node]>) -> Option<Fact> {
-    let property = match arguments {
-        None => member.to_owned(),
-        Some([]) => {
-            let (initial, rest) = member.strip_prefix("get")?.split_at_checked(1)?;
-            initial.to_ascii_lowercase() + rest
-        }
-        Some(_) => return None,
-    };
-    match (object, property.as_str()) {
-        (_, "processInstanceId") | ("execution", "rootProcessInstanceId") => Some(Fact::InstanceId),
-        ("execution", "processInstanceBusinessKey") => Some(Fact::BusinessKey),
-        ("execution", "processDefinitionKey") => Some(Fact::DefinitionKey),
-        ("execution", "currentActivityId" | "activityId") | ("task", "taskDefinitionKey") => Some(Fact::ActivityId),
-        ("execution", "currentActivityName") => Some(Fact::ActivityName),
-        ("task", "name") => Some(Fact::TaskName),
-        ("task", "assignee") => Some(Fact::TaskAssignee),
-        _ => None,
-    }
 }
 
 /// The operator and how tightly it binds.

@@ -115,7 +115,7 @@ fn texts_lists_and_maps_have_their_common_methods() {
         ("[m.containsKey('a'), m.getOrDefault('z', 0), m.keySet()]", r#"[true,0,["a"]]"#),
         ("(7 / 2).intValue()", "3"),
     ]);
-    memory.fails("expression_failed", &["s.substring(4, 99)", "s.split('.')", "l.trim()", "s.size()"]);
+    memory.fails("expression_failed", &["s.substring(4, 99)", "s.split('(')", "l.trim()", "s.size()"]);
 }
 
 #[test]

@@ -1,9 +1,15 @@
 #![allow(clippy::unwrap_used)]
 
 mod language;
+mod library;
 mod limits;
+mod scripts;
+
+use std::sync::LazyLock;
 
 use esteira_expr::{Budget, Environment, Error, Expression, Fact, Reach};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use serde_json::{Map, Value};
 
 /// The instance's variables and the execution's own.
@@ -11,6 +17,7 @@ use serde_json::{Map, Value};
 struct Memory {
     instance: Map<String, Value>,
     local: Map<String, Value>,
+    transient: Map<String, Value>,
 }
 
 impl Memory {
@@ -39,12 +46,18 @@ impl Memory {
     }
 
     fn holder(&mut self, name: &str, reach: Reach) -> &mut Map<String, Value> {
+        if reach == Reach::Transient {
+            return &mut self.transient;
+        }
         if reach == Reach::Local || self.local.contains_key(name) { &mut self.local } else { &mut self.instance }
     }
 }
 
 impl Environment for Memory {
     fn variable(&self, name: &str, reach: Reach) -> Option<&Value> {
+        if reach == Reach::Transient {
+            return self.transient.get(name);
+        }
         self.local.get(name).or(self.instance.get(name).filter(|_| reach == Reach::Nearest))
     }
 
@@ -62,5 +75,19 @@ impl Environment for Memory {
             Fact::UserId => Some("ana"),
             _ => None,
         }
+    }
+
+    /// Still 31 January in the zone.
+    fn now(&self) -> Timestamp {
+        "2030-02-01T01:30:00Z".parse().unwrap()
+    }
+
+    fn zone(&self) -> &TimeZone {
+        static ZONE: LazyLock<TimeZone> = LazyLock::new(|| TimeZone::get("America/New_York").unwrap());
+        &ZONE
+    }
+
+    fn call(&self, function: &str, arguments: &[Value]) -> Result<Value, String> {
+        Ok(serde_json::json!({ "function": function, "id": arguments[0] }))
     }
 }
