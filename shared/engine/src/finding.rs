@@ -22,3 +22,9 @@ impl Finding {
         Self { severity: Severity::Error, code, element_id: None, message: message.into() }
     }
 }
+
+impl From<esteira_xml::Refusal> for Finding {
+    fn from(refusal: esteira_xml::Refusal) -> Self {
+        Self::of_file(refusal.code, refusal.message)
+    }
+}

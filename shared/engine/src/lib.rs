@@ -16,8 +16,8 @@ mod step;
 mod task;
 mod tokens;
 mod wait;
-mod xml;
 
+use esteira_xml as xml;
 use serde::{Deserialize, Serialize};
 
 pub use command::{BotRequest, Command, Context, Effect};

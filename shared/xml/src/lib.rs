@@ -7,8 +7,6 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use esteira_expr::excerpt;
 use roxmltree::{Document, Error, Node, ParsingOptions};
 
-use crate::Finding;
-
 const MAX_BYTES: usize = 4 << 20;
 const MAX_NODES: u32 = 250_000;
 const MAX_DEPTH: usize = 128;
@@ -16,9 +14,20 @@ const MAX_ATTRIBUTES: usize = 256;
 /// Tags that declare a namespace, times the square of the prefixes: what resolving them can cost the parser.
 const MAX_NAMESPACE_WORK: usize = 200_000_000;
 
-pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Finding> {
+/// Why a file was not read. `code` is stable; `message` is for the modeller.
+#[derive(Debug)]
+pub struct Refusal {
+    pub code: &'static str,
+    pub message: String,
+}
+
+fn refusal(code: &'static str, message: impl Into<String>) -> Refusal {
+    Refusal { code, message: message.into() }
+}
+
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Refusal> {
     if bytes.len() > MAX_BYTES {
-        return Err(Finding::of_file("file_too_large", format!("O arquivo passa de {} MB.", MAX_BYTES >> 20)));
+        return Err(refusal("file_too_large", format!("O arquivo passa de {} MB.", MAX_BYTES >> 20)));
     }
     let expected = match bytes {
         [b'<', 0, ..] => UTF_16LE,
@@ -29,7 +38,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Finding> {
     // A byte order mark overrides what was expected.
     match expected.decode(bytes) {
         (text, _, false) => Ok(text),
-        (_, encoding, true) => Err(Finding::of_file(
+        (_, encoding, true) => Err(refusal(
             "invalid_encoding",
             format!("O arquivo não é texto {} válido; salve-o em UTF-8 ou declare a codificação.", encoding.name()),
         )),
@@ -42,22 +51,18 @@ fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
     Encoding::for_label(rest.split(['"', '\'']).nth(1)?.as_bytes())
 }
 
-pub(crate) fn parse(text: &str) -> Result<Document<'_>, Finding> {
+pub fn parse(text: &str) -> Result<Document<'_>, Refusal> {
     if is_too_costly(text) {
-        return Err(Finding::of_file("too_many_attributes", "O arquivo tem atributos ou namespaces demais."));
+        return Err(refusal("too_many_attributes", "O arquivo tem atributos ou namespaces demais."));
     }
     let options = ParsingOptions { nodes_limit: MAX_NODES, ..ParsingOptions::default() };
     let document = Document::parse_with_options(text.trim_start(), options).map_err(|error| match error {
-        Error::DtdDetected => Finding::of_file("dtd_refused", "O arquivo declara um DOCTYPE, o que não é permitido."),
-        Error::NodesLimitReached => {
-            Finding::of_file("too_many_nodes", format!("O arquivo tem mais de {MAX_NODES} nós XML."))
-        }
-        other => {
-            Finding::of_file("invalid_xml", format!("O arquivo não é XML válido ({}).", excerpt(&other.to_string())))
-        }
+        Error::DtdDetected => refusal("dtd_refused", "O arquivo declara um DOCTYPE, o que não é permitido."),
+        Error::NodesLimitReached => refusal("too_many_nodes", format!("O arquivo tem mais de {MAX_NODES} nós XML.")),
+        other => refusal("invalid_xml", format!("O arquivo não é XML válido ({}).", excerpt(&other.to_string()))),
     })?;
     if document.descendants().any(|node| node.ancestors().nth(MAX_DEPTH + 1).is_some()) {
-        return Err(Finding::of_file("too_deep", format!("O arquivo tem mais de {MAX_DEPTH} níveis de aninhamento.")));
+        return Err(refusal("too_deep", format!("O arquivo tem mais de {MAX_DEPTH} níveis de aninhamento.")));
     }
     Ok(document)
 }
@@ -94,16 +99,16 @@ fn attribute_names(mut rest: &str) -> impl Iterator<Item = &str> {
 }
 
 /// An element's text, joined across CDATA and comments and trimmed. `None` if blank.
-pub(crate) fn text(element: Node) -> Option<String> {
+pub fn text(element: Node) -> Option<String> {
     let joined: String = element.children().filter(Node::is_text).filter_map(|child| child.text()).collect();
     non_blank(&joined).map(str::to_owned)
 }
 
 /// An attribute with no namespace. Modelling tools write blank ones, which mean nothing.
-pub(crate) fn attribute<'a>(element: Node<'a, '_>, name: &str) -> Option<&'a str> {
+pub fn attribute<'a>(element: Node<'a, '_>, name: &str) -> Option<&'a str> {
     non_blank(element.attributes().find(|it| it.namespace().is_none() && it.name() == name)?.value())
 }
 
-pub(crate) fn non_blank(text: &str) -> Option<&str> {
+pub fn non_blank(text: &str) -> Option<&str> {
     Some(text.trim()).filter(|text| !text.is_empty())
 }
