@@ -75,6 +75,9 @@ Resources:
         UnderAdmin: {Type: HttpApi, Properties: {Method: ANY, Path: "/api/admin/{proxy+}"}}
         Members: {Type: HttpApi, Properties: {Method: ANY, Path: /api/a/members}}
         UnderMembers: {Type: HttpApi, Properties: {Method: ANY, Path: "/api/a/members/{proxy+}"}}
+        ProcessRoles: {Type: HttpApi, Properties: {Method: ANY, Path: /api/a/process-roles}}
+        ApiKeys: {Type: HttpApi, Properties: {Method: ANY, Path: /api/a/api-keys}}
+        UnderApiKeys: {Type: HttpApi, Properties: {Method: ANY, Path: "/api/a/api-keys/{proxy+}"}}
 
   ProcessFunction:
     Type: AWS::Serverless::Function

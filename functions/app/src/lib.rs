@@ -22,20 +22,21 @@ use utoipa::openapi::OpenApi;
 /// What every group is built from.
 pub struct Wiring {
     pub storage: Storage,
-    tokens: Tokens,
-    bot_secrets: Arc<Secrets>,
+    tenants: Arc<tenancy::Tenants>,
+    pub bot_secrets: Arc<Secrets>,
     pub authenticator: Arc<Authenticator>,
 }
 
 impl Wiring {
     pub fn new(storage: Storage, signing_key: &str) -> Result<Self> {
-        let tokens = Tokens::new(signing_key)?;
-        let bot_secrets = Arc::new(Secrets::new(storage.clone()));
-        Ok(Self { bot_secrets, authenticator: Arc::new(Authenticator::new(&storage, tokens.clone())), storage, tokens })
+        let authenticator = Arc::new(Authenticator::new(&storage, Tokens::new(signing_key)?));
+        let tenants = Arc::new(tenancy::Tenants(Directory::new(&storage)));
+        let bot_secrets = Arc::new(Secrets::new(storage.clone(), tenants.clone()));
+        Ok(Self { storage, tenants, bot_secrets, authenticator })
     }
 
     pub fn identity(&self) -> Arc<Identity> {
-        Arc::new(Identity::new(&self.storage, self.tokens.clone()))
+        Arc::new(Identity::new(&self.storage, &self.authenticator))
     }
 
     pub fn process(&self) -> Arc<Process> {
@@ -50,8 +51,7 @@ impl Wiring {
     }
 
     pub fn telemetry(&self) -> Arc<Telemetry> {
-        let tenancy = Arc::new(tenancy::Tenants(Directory::new(&self.storage)));
-        Arc::new(Telemetry::new(&self.storage, self.bot_secrets.clone(), tenancy))
+        Arc::new(Telemetry::new(&self.storage, self.bot_secrets.clone(), self.tenants.clone()))
     }
 
     /// Put the layer that every route needs around these.

@@ -1,6 +1,7 @@
-//! Answers telemetry's questions about a tenant from identity's records.
+//! Answers other groups' questions about a tenant from identity's records.
 
 use async_trait::async_trait;
+use esteira_bots::Standing;
 use esteira_core::{Result, TenantId, UserId};
 use esteira_identity::Directory;
 use esteira_telemetry::Tenancy;
@@ -15,5 +16,12 @@ impl Tenancy for Tenants {
 
     async fn timezone(&self, tenant: TenantId) -> Result<String> {
         self.0.timezone(tenant).await
+    }
+}
+
+#[async_trait]
+impl Standing for Tenants {
+    async fn is_active(&self, tenant: TenantId) -> Result<bool> {
+        self.0.is_active(tenant).await
     }
 }

@@ -12,7 +12,7 @@ mod screenshots;
 
 use std::sync::Arc;
 
-pub use agents::{Agent, Secrets};
+pub use agents::{Agent, Secrets, Standing};
 pub use downtime::listening_since;
 use esteira_http::openapi::tagged;
 use esteira_http::{OpenApiRouter, State};

@@ -46,7 +46,7 @@ async fn set_up(app: &App, password: &str) -> Result<(String, String)> {
     let tenant = Valid::new(NewTenant { slug: TENANT.into(), name: "Demo".into(), timezone: None })?;
     identity.tenants.create(&Proof::prove(admin.clone())?, tenant).await?;
     let choice = Valid::new(TenantChoice { tenant_slug: TENANT.into() })?;
-    let token = identity.sessions.select_tenant(&admin, choice).await?.access_token;
+    let token = identity.sessions.select_tenant(&Proof::prove(admin)?, choice).await?.access_token;
     let admin = authenticator.authenticate(&token).await?;
     app.process.definitions.deploy(&Proof::prove(admin.clone())?, PROCESS.into()).await?;
     let bot =

@@ -1,9 +1,10 @@
 //! What other route groups may look up about a tenant.
 
-use esteira_core::{Error, Result, TenantId, UserId};
+use esteira_core::{Result, TenantId, UserId};
 use esteira_store::{Db, Storage};
 
-use crate::tenants::{Membership, Tenant};
+use crate::members::Membership;
+use crate::tenants::require_tenant;
 
 pub struct Directory {
     platform: Db,
@@ -19,7 +20,10 @@ impl Directory {
     }
 
     pub async fn timezone(&self, tenant: TenantId) -> Result<String> {
-        let found = self.platform.get::<Tenant>(&tenant).await?;
-        Ok(found.ok_or_else(|| Error::internal(format_args!("tenant {tenant} is missing")))?.into_inner().timezone)
+        Ok(require_tenant(&self.platform, tenant).await?.into_inner().timezone)
+    }
+
+    pub async fn is_active(&self, tenant: TenantId) -> Result<bool> {
+        Ok(require_tenant(&self.platform, tenant).await?.is_active())
     }
 }

@@ -2,6 +2,9 @@
 
 mod authenticator;
 mod directory;
+mod keys;
+mod listing;
+mod members;
 mod passwords;
 mod sessions;
 mod tenants;
@@ -16,10 +19,12 @@ use esteira_http::openapi::tagged;
 use esteira_http::{OpenApiRouter, State};
 use esteira_store::{Audit, Storage};
 pub use sessions::{Login, TenantChoice};
-pub use tenants::{NewMember, NewTenant};
+pub use tenants::NewTenant;
 pub use tokens::Tokens;
 pub use users::NewUser;
 
+use crate::keys::Keys;
+use crate::members::Members;
 use crate::passwords::Passwords;
 use crate::sessions::Sessions;
 use crate::tenants::Tenants;
@@ -29,17 +34,21 @@ pub struct Identity {
     pub users: Users,
     pub tenants: Tenants,
     pub sessions: Sessions,
+    members: Members,
+    keys: Keys,
 }
 
 type Group = State<Arc<Identity>>;
 
 impl Identity {
-    pub fn new(storage: &Storage, tokens: Tokens) -> Self {
+    pub fn new(storage: &Storage, authenticator: &Arc<Authenticator>) -> Self {
         let passwords = Passwords::default();
         Self {
             users: Users::new(storage.platform(), passwords.clone()),
-            tenants: Tenants::new(storage.platform()),
-            sessions: Sessions::new(storage.platform(), tokens, passwords),
+            tenants: Tenants::new(storage.platform(), authenticator.clone()),
+            members: Members::new(storage.platform(), authenticator.clone()),
+            keys: Keys::new(storage.platform(), authenticator.clone()),
+            sessions: Sessions::new(storage.platform(), authenticator.tokens.clone(), passwords),
         }
     }
 
@@ -47,6 +56,8 @@ impl Identity {
         tagged("sessions", sessions::routes())
             .merge(tagged("users", users::routes()))
             .merge(tagged("tenants", tenants::routes()))
+            .merge(tagged("members", members::routes()))
+            .merge(tagged("api-keys", keys::routes()))
     }
 
     pub fn records(audit: Audit) -> Audit {
@@ -56,7 +67,8 @@ impl Identity {
             .knowing::<users::FirstAdmin>()
             .knowing::<tenants::Tenant>()
             .knowing::<tenants::SlugClaim>()
-            .knowing::<tenants::Membership>()
+            .knowing::<members::Membership>()
+            .knowing::<keys::ApiKey>()
             .knowing::<sessions::Session>()
             .knowing::<sessions::SuperAdminVisit>()
     }

@@ -24,6 +24,9 @@ pub(crate) struct Claims {
     pub tenant: Option<String>,
     /// How often the session had been refreshed.
     pub rotation: u32,
+    /// The user's, when the session began.
+    #[serde(default)]
+    pub generation: u32,
     pub exp: i64,
 }
 

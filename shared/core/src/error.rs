@@ -46,11 +46,13 @@ pub struct Error {
     pub fields: Vec<FieldError>,
     /// For the log only.
     pub cause: Option<String>,
+    /// The contract gives its body only `error` and `message`.
+    pub terse: bool,
 }
 
 impl Error {
     pub fn new(kind: ErrorKind, code: &'static str, message: impl Into<Cow<'static, str>>) -> Self {
-        Self { kind, code, message: message.into(), fields: Vec::new(), cause: None }
+        Self { kind, code, message: message.into(), fields: Vec::new(), cause: None, terse: false }
     }
 
     pub fn invalid(code: &'static str, message: impl Into<Cow<'static, str>>) -> Self {
@@ -93,6 +95,10 @@ impl Error {
 
     pub fn internal(cause: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Internal, "internal", "Erro interno do servidor.").caused_by(cause)
+    }
+
+    pub fn terse(self) -> Self {
+        Self { terse: true, ..self }
     }
 
     fn caused_by(self, cause: impl fmt::Display) -> Self {

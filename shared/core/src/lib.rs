@@ -12,7 +12,7 @@ pub mod rights;
 pub mod secret;
 pub mod valid;
 
-pub use caller::{Caller, Role, Seat, Tenant};
+pub use caller::{Caller, Clearance, Credential, Role, Seat, Tenant, normal_name};
 pub use clock::{Clock, hour_of, later};
 pub use error::{Error, ErrorKind, FieldError, Result};
 pub use id::{SessionId, TenantId, UserId};

@@ -6,3 +6,10 @@ use serde::{Deserialize, Deserializer};
 pub fn present<'de, T: Deserialize<'de>, D: Deserializer<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
     T::deserialize(deserializer).map(Some)
 }
+
+/// Apply one field of a patch, if it was sent.
+pub fn set<T: Clone>(field: &mut T, sent: &Option<T>) {
+    if let Some(value) = sent {
+        field.clone_from(value);
+    }
+}

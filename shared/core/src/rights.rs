@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use jiff::tz::TimeZone;
 
-use crate::{Caller, Error, Result, Role, TenantId};
+use crate::{Caller, Credential, Error, Result, Role, SessionId, TenantId, UserId};
 
-/// Any member of the selected tenant.
+/// Any member of the selected tenant, or one of its API keys.
 pub type Member = Allowed<Use>;
 pub type Modeler = Allowed<Model>;
 pub type Manager = Allowed<Manage>;
@@ -95,19 +95,72 @@ impl<R> Deref for Allowed<R> {
     }
 }
 
+/// A member who is not an API key, for what only people do.
+pub struct Person(Member);
+
+impl Proof for Person {
+    fn prove(caller: Arc<Caller>) -> Result<Self> {
+        Account::prove(caller).and_then(|account| Member::prove(account.caller)).map(Self)
+    }
+}
+
+impl TenantAccess for Person {
+    fn tenant_id(&self) -> TenantId {
+        self.0.tenant
+    }
+}
+
+impl Deref for Person {
+    type Target = Member;
+
+    fn deref(&self) -> &Member {
+        &self.0
+    }
+}
+
+/// A signed-in person, with or without a tenant.
+pub struct Account {
+    caller: Arc<Caller>,
+    pub session: SessionId,
+}
+
+impl Proof for Account {
+    fn prove(caller: Arc<Caller>) -> Result<Self> {
+        let Credential::Session(session) = caller.credential else {
+            let message = "Esta operação é um ato de uma pessoa e não aceita chave de API. Use o token de um usuário.";
+            return Err(Error::forbidden("person_required", message));
+        };
+        Ok(Self { caller, session })
+    }
+}
+
+impl Deref for Account {
+    type Target = Caller;
+
+    fn deref(&self) -> &Caller {
+        &self.caller
+    }
+}
+
 /// A caller who runs the whole installation.
-pub struct SuperAdmin(());
+pub struct SuperAdmin(UserId);
+
+impl SuperAdmin {
+    pub fn user(&self) -> UserId {
+        self.0
+    }
+}
 
 impl Proof for SuperAdmin {
     fn prove(caller: Arc<Caller>) -> Result<Self> {
         if !caller.super_admin {
             return Err(Error::forbidden("role_required", "Esta operação exige o papel Super Admin."));
         }
-        Ok(Self(()))
+        Ok(Self(caller.user))
     }
 }
 
-/// Any signed-in person, with or without a tenant.
+/// Any person or API key, with or without a tenant.
 pub type SignedIn = Arc<Caller>;
 
 impl Proof for SignedIn {

@@ -10,10 +10,15 @@ use esteira_core::{Caller, Error, Result};
 use crate::ApiError;
 use crate::edge::Edge;
 
-/// Turns an access token into the person behind it.
+pub(crate) const API_KEY: &str = "X-API-Key";
+
+/// Turns a credential into the caller behind it.
 #[async_trait]
 pub trait Authenticate: Send + Sync {
     async fn authenticate(&self, token: &str) -> Result<Arc<Caller>>;
+
+    /// It also checks the key's scopes against the request's method, and counts the request toward the key's limit.
+    async fn admit_key(&self, secret: &str, method: &str) -> Result<Arc<Caller>>;
 }
 
 /// The caller, as the proof that a use case demands. It is checked before the body is read.
@@ -23,10 +28,24 @@ impl<P: Proof, S: Sync> FromRequestParts<S> for Auth<P> {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, ApiError> {
-        let caller = Edge::of(parts)?.authenticator.authenticate(bearer(&parts.headers)?).await?;
+        let caller = caller_of(parts).await?;
         check_tenant_header(&parts.headers, &caller)?;
         Ok(Self(P::prove(caller)?))
     }
+}
+
+async fn caller_of(parts: &mut Parts) -> Result<Arc<Caller>> {
+    let authenticator = &Edge::of(parts)?.authenticator;
+    let Some(key) = parts.headers.get(API_KEY) else {
+        return authenticator.authenticate(bearer(&parts.headers)?).await;
+    };
+    // Two extractors of one request may ask, and it counts once.
+    if let Some(admitted) = parts.extensions.get::<Arc<Caller>>() {
+        return Ok(admitted.clone());
+    }
+    let caller = authenticator.admit_key(key.to_str().unwrap_or_default(), parts.method.as_str()).await?;
+    parts.extensions.insert(caller.clone());
+    Ok(caller)
 }
 
 /// The credential in `Authorization: Bearer …`.

@@ -33,7 +33,7 @@ impl IntoResponse for ApiError {
     }
 }
 
-/// An error under `/api`.
+/// An error under `/api`. The refusal of an API key for its scopes or its limit has only `error` and `message`.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Problem {
@@ -85,7 +85,10 @@ pub(crate) fn status_of(kind: ErrorKind, path: &str) -> StatusCode {
 }
 
 pub(crate) fn render(status: StatusCode, error: Error, path: &str, now: Timestamp) -> Response {
-    let mut response = if is_agent_path(path) {
+    let key_is_spent = error.terse && error.kind == ErrorKind::TooMany;
+    let mut response = if error.terse {
+        Json(serde_json::json!({"error": status.canonical_reason(), "message": error.message})).into_response()
+    } else if is_agent_path(path) {
         Json(AgentProblem { error: error.message.into(), code: error.code, details: error.fields }).into_response()
     } else {
         let Error { message, code, fields: field_errors, .. } = with_camel_case_fields(error);
@@ -103,6 +106,8 @@ pub(crate) fn render(status: StatusCode, error: Error, path: &str, now: Timestam
     *response.status_mut() = status;
     if status == StatusCode::UNAUTHORIZED {
         response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+    } else if key_is_spent {
+        response.headers_mut().insert(header::RETRY_AFTER, (60 - now.as_second() % 60).into());
     }
     response
 }

@@ -2,13 +2,15 @@
 
 use utoipa::PartialSchema;
 use utoipa::openapi::path::{Operation, ParameterBuilder, ParameterIn, PathItem};
-use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
+use utoipa::openapi::security::{ApiKey, ApiKeyValue, Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
 use utoipa::openapi::{Content, Info, License, OpenApi, Ref, RefOr, Required, ResponseBuilder};
 use utoipa_axum::router::OpenApiRouter;
 
+use crate::auth::API_KEY;
 use crate::error::{AgentProblem, Problem, is_agent_path};
 
 const PERSON: &str = "accessToken";
+const KEY: &str = "apiKey";
 const BOT: &str = "botSecret";
 
 #[derive(utoipa::OpenApi)]
@@ -41,6 +43,7 @@ pub fn document(groups: impl IntoIterator<Item = OpenApi>) -> OpenApi {
     for scheme in [PERSON, BOT] {
         components.add_security_scheme(scheme, SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
     }
+    components.add_security_scheme(KEY, SecurityScheme::ApiKey(ApiKey::Header(ApiKeyValue::new(API_KEY))));
     for (path, item) in &mut document.paths.paths {
         let (scheme, problem) = if is_agent_path(path) { (BOT, "AgentProblem") } else { (PERSON, "Problem") };
         operations(item).for_each(|operation| complete(operation, path, scheme, problem));
@@ -65,7 +68,8 @@ fn complete(operation: &mut Operation, path: &str, scheme: &str, problem: &str) 
         .filter(|it| !matches!(it, RefOr::T(it) if it.parameter_in == ParameterIn::Path));
     let parameters: Vec<_> = names.map(|name| RefOr::T(in_path(name).build())).chain(declared).collect();
     operation.parameters = (!parameters.is_empty()).then_some(parameters);
-    operation.security.get_or_insert_with(|| vec![SecurityRequirement::new(scheme, [""; 0])]);
+    let schemes = [scheme].into_iter().chain(path.starts_with("/api/a/").then_some(KEY));
+    operation.security.get_or_insert_with(|| schemes.map(|name| SecurityRequirement::new(name, [""; 0])).collect());
     let responses = &mut operation.responses.responses;
     for response in responses.values_mut() {
         if let RefOr::T(response) = response

@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use async_trait::async_trait;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use esteira_core::rights::TenantAccess;
@@ -49,15 +50,22 @@ impl<Group: AsRef<Secrets> + Send + Sync> FromRequestParts<Arc<Group>> for Agent
     }
 }
 
+/// Tells whether a tenant has been suspended, which another group decides.
+#[async_trait]
+pub trait Standing: Send + Sync {
+    async fn is_active(&self, tenant: TenantId) -> Result<bool>;
+}
+
 /// Checks `hb_` secrets. A group that agents call offers it through `AsRef`.
 pub struct Secrets {
     storage: Storage,
+    standing: Arc<dyn Standing>,
     recent: RecentCredentials<Agent>,
 }
 
 impl Secrets {
-    pub fn new(storage: Storage) -> Self {
-        Self { storage, recent: RecentCredentials::default() }
+    pub fn new(storage: Storage, standing: Arc<dyn Standing>) -> Self {
+        Self { storage, standing, recent: RecentCredentials::default() }
     }
 
     /// After a bot has changed, so that at least this server acts on it at once.
@@ -73,7 +81,7 @@ impl Secrets {
         let refused = || Error::unauthenticated("secret_invalid", "Client secret inválido ou inativo.");
         let found = self.storage.platform().get::<BotSecret>(&secret::digest(secret)).await?.ok_or_else(refused)?;
         let bot = require_bot(&self.storage.tenant(&*found), &found.bot).await?.into_inner();
-        if !bot.enabled {
+        if !bot.enabled || !self.standing.is_active(found.tenant).await? {
             return Err(refused());
         }
         let agent = Agent { tenant: found.tenant, bot: Arc::new(bot) };

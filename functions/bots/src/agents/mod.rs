@@ -9,7 +9,7 @@ mod routes;
 pub mod rules;
 mod service;
 
-pub use auth::{Agent, Secrets};
+pub use auth::{Agent, Secrets, Standing};
 pub use protocol::{Done, Family};
 pub use routes::{in_both_families, routes};
 pub use service::Agents;

@@ -51,6 +51,7 @@ impl RunStatus {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Origin {
+    /// Or an API key, under its own id.
     Person(UserId),
     /// A step of this process instance, which waits for the run to end.
     Step(Uuid),

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use esteira_core::rights::SignedIn;
+use esteira_core::rights::Account;
 use esteira_http::{ApiResult, Auth, Body, Json, NoContent, OpenApiRouter, routes};
 
 use super::views::{Login, Refresh, SessionTokens, TenantChoice};
@@ -43,7 +43,7 @@ async fn refresh(identity: Group, Body(refresh): Body<Refresh>) -> ApiResult<Ses
 )]
 async fn select_tenant(
     identity: Group,
-    Auth(caller): Auth<SignedIn>,
+    Auth(caller): Auth<Account>,
     Body(choice): Body<TenantChoice>,
 ) -> ApiResult<SessionTokens> {
     Ok(Json(identity.sessions.select_tenant(&caller, choice).await?))
@@ -51,19 +51,19 @@ async fn select_tenant(
 
 /// End this session, leaving the person's other sessions open.
 #[utoipa::path(post, path = "/api/auth/logout", responses((status = 204)))]
-async fn logout(identity: Group, Auth(caller): Auth<SignedIn>) -> NoContent {
+async fn logout(identity: Group, Auth(caller): Auth<Account>) -> NoContent {
     identity.sessions.logout(&caller).await?;
     Ok(axum::response::NoContent)
 }
 
 /// Who is signed in.
 #[utoipa::path(get, path = "/api/auth/me", responses((status = 200, body = UserView)))]
-async fn me(identity: Group, Auth(caller): Auth<SignedIn>) -> ApiResult<UserView> {
+async fn me(identity: Group, Auth(caller): Auth<Account>) -> ApiResult<UserView> {
     Ok(Json(identity.sessions.me(&caller).await?))
 }
 
 /// The tenants that the caller is a member of.
 #[utoipa::path(get, path = "/api/auth/me/tenants", responses((status = 200, body = Vec<TenantView>)))]
-async fn my_tenants(identity: Group, Auth(caller): Auth<SignedIn>) -> ApiResult<Vec<TenantView>> {
+async fn my_tenants(identity: Group, Auth(caller): Auth<Account>) -> ApiResult<Vec<TenantView>> {
     Ok(Json(identity.sessions.my_tenants(&caller).await?))
 }

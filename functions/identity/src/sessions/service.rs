@@ -1,16 +1,17 @@
 use std::time::Duration;
 
-use esteira_core::rights::SignedIn;
-use esteira_core::{Error, Result, Seat, SessionId, UserId, Valid, later};
+use esteira_core::rights::Account;
+use esteira_core::{Error, Result, Seat, SessionId, UserId, Valid, later, normal_name};
 use esteira_store::{Db, Stored, retry};
 
 use super::attempts;
 use super::records::{Session, SuperAdminVisit};
 use super::views::{HeldRole, Login, Refresh, SessionTokens, TenantChoice};
+use crate::members::{seat_of, tenants_of};
 use crate::passwords::Passwords;
-use crate::tenants::{TenantView, seat_of, tenants_of};
+use crate::tenants::TenantView;
 use crate::tokens::{Claims, Purpose, Tokens};
-use crate::users::{User, UserView, find_by_email, normal_email};
+use crate::users::{User, UserView, find_by_email};
 
 const ACCESS_LIFE: Duration = Duration::from_secs(60 * 60);
 const SESSION_LIFE: Duration = Duration::from_secs(7 * 24 * 60 * 60);
@@ -56,19 +57,15 @@ impl Sessions {
         .await?;
         let user = self.user(session.user).await?;
         let seat = match &claims.tenant {
-            Some(slug) => seat_of(&self.platform, &user, slug).await?,
+            Some(slug) => seat_of(&self.platform, &user, slug).await?.ok(),
             None => None,
         };
         self.issue(&session, user, seat).await
     }
 
-    pub async fn select_tenant(&self, caller: &SignedIn, choice: Valid<TenantChoice>) -> Result<SessionTokens> {
+    pub async fn select_tenant(&self, caller: &Account, choice: Valid<TenantChoice>) -> Result<SessionTokens> {
         let (session, user) = (self.session(caller.session).await?, self.user(caller.user).await?);
-        let seat = match seat_of(&self.platform, &user, &choice.tenant_slug).await? {
-            Some(seat) => seat,
-            None if user.super_admin => return Err(Error::not_found("tenant_not_found", "Tenant não encontrado.")),
-            None => return Err(Error::forbidden("not_a_member", "Você não é membro deste tenant.")),
-        };
+        let seat = seat_of(&self.platform, &user, &choice.tenant_slug).await??;
         if user.super_admin {
             let (id, at) = (self.platform.clock().new_id(), self.platform.now());
             let visit = SuperAdminVisit { id, tenant: seat.tenant.id, user: user.id, session: session.id, at };
@@ -80,7 +77,7 @@ impl Sessions {
     }
 
     /// End the session. Its access tokens last out their hour, but nothing renews them.
-    pub async fn logout(&self, caller: &SignedIn) -> Result<()> {
+    pub async fn logout(&self, caller: &Account) -> Result<()> {
         retry(|| async {
             match self.platform.get::<Session>(&caller.session).await? {
                 Some(session) => self.platform.delete(&session).await,
@@ -90,16 +87,16 @@ impl Sessions {
         .await
     }
 
-    pub async fn me(&self, caller: &SignedIn) -> Result<UserView> {
+    pub async fn me(&self, caller: &Account) -> Result<UserView> {
         self.user(caller.user).await.map(Into::into)
     }
 
-    pub async fn my_tenants(&self, caller: &SignedIn) -> Result<Vec<TenantView>> {
+    pub async fn my_tenants(&self, caller: &Account) -> Result<Vec<TenantView>> {
         self.tenant_views(caller.user).await
     }
 
     async fn check_password(&self, Login { email, password }: Login) -> Result<User> {
-        let email = normal_email(&email);
+        let email = normal_name(&email);
         attempts::admit(&self.platform, &email).await?;
         let user = find_by_email(&self.platform, &email).await?;
         let matches = self.passwords.matches(password, user.as_ref().map(|user| user.password_hash.as_str())).await?;
@@ -119,6 +116,7 @@ impl Sessions {
             sid: session.id,
             tenant: seat.as_ref().map(|seat| seat.tenant.slug.clone()),
             rotation: session.rotation,
+            generation: user.generation,
             exp: later(self.platform.now(), ACCESS_LIFE).as_second(),
         };
         let refresh = Claims { typ: Purpose::Refresh, exp: session.expires.as_second(), ..access.clone() };

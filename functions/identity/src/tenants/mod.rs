@@ -1,9 +1,11 @@
-//! Tenants, and the membership that gives a user a role in one.
+//! Tenants. A suspended one keeps its data and lets only super admins in.
 
 mod records;
 mod routes;
 mod service;
+mod views;
 
-pub use records::{Membership, SlugClaim, Tenant, seat_of, tenants_of};
+pub use records::{SlugClaim, Tenant, require_tenant, tenant_not_found};
 pub use routes::routes;
-pub use service::{MemberView, NewMember, NewTenant, TenantView, Tenants};
+pub use service::Tenants;
+pub use views::{NewTenant, TenantView};

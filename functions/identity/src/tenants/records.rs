@@ -1,24 +1,17 @@
-use esteira_core::{Error, Result, Role, Seat, TenantId, UserId};
-use esteira_store::{Db, Derived, Index, Record};
+use esteira_core::{Error, Result, TenantId};
+use esteira_store::{Db, Derived, Index, Record, Stored};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::users::User;
-
 pub const TENANTS: Index<TenantId> = Index::counted("tenants");
-/// Of a tenant.
-pub const MEMBERS: Index<(TenantId, UserId)> = Index::uncounted("members");
-/// Of a user.
-const JOINED_TENANTS: Index<TenantId> = Index::uncounted("joined-tenants");
-
-esteira_core::id!(MembershipId);
 
 #[derive(Clone, Copy, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum TenantStatus {
     Active,
+    Suspended,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -29,6 +22,18 @@ pub struct Tenant {
     pub timezone: String,
     pub status: TenantStatus,
     pub created: Timestamp,
+}
+
+impl Tenant {
+    pub fn is_active(&self) -> bool {
+        matches!(self.status, TenantStatus::Active)
+    }
+
+    /// What a caller who has selected it carries.
+    pub fn selected(&self) -> Result<esteira_core::Tenant> {
+        let zone = TimeZone::get(&self.timezone).map_err(Error::internal)?;
+        Ok(esteira_core::Tenant { id: self.id, slug: self.slug.clone(), zone })
+    }
 }
 
 impl Record for Tenant {
@@ -60,41 +65,10 @@ impl Record for SlugClaim {
     }
 }
 
-#[derive(Serialize, Deserialize)]
-pub struct Membership {
-    pub id: MembershipId,
-    pub tenant: TenantId,
-    pub user: UserId,
-    pub role: Role,
+pub async fn require_tenant(platform: &Db, id: TenantId) -> Result<Stored<Tenant>> {
+    platform.get(&id).await?.ok_or_else(tenant_not_found)
 }
 
-impl Record for Membership {
-    const KIND: &'static str = "membership";
-    type Id = (TenantId, UserId);
-
-    fn id(&self) -> Self::Id {
-        (self.tenant, self.user)
-    }
-
-    fn derive(&self, rows: &mut Derived) {
-        rows.list([MEMBERS.of(self.tenant)], self.id, &self.id());
-        rows.list([JOINED_TENANTS.of(self.user)], self.id, &self.tenant);
-    }
-}
-
-/// Where `user` sits in the tenant of this slug. None when there is no such tenant or they may not enter it.
-pub async fn seat_of(platform: &Db, user: &User, slug: &str) -> Result<Option<Seat>> {
-    let Some(claim) = platform.get::<SlugClaim>(&slug.to_owned()).await? else { return Ok(None) };
-    let role = match user.super_admin {
-        true => Some(Role::Admin),
-        false => platform.get::<Membership>(&(claim.tenant, user.id)).await?.map(|membership| membership.role),
-    };
-    let Some((role, tenant)) = role.zip(platform.get::<Tenant>(&claim.tenant).await?) else { return Ok(None) };
-    let zone = TimeZone::get(&tenant.timezone).map_err(Error::internal)?;
-    Ok(Some(Seat { tenant: esteira_core::Tenant { id: tenant.id, slug: slug.to_owned(), zone }, role }))
-}
-
-pub async fn tenants_of(platform: &Db, user: UserId) -> Result<Vec<Tenant>> {
-    let ids = platform.all_rows(JOINED_TENANTS.of(user)).await?;
-    platform.existing(&ids).await
+pub fn tenant_not_found() -> Error {
+    Error::not_found("tenant_not_found", "Tenant não encontrado.")
 }

@@ -1,28 +1,35 @@
 use std::sync::Arc;
 
 use esteira_core::TenantId;
-use esteira_core::rights::{Manager, SuperAdmin};
+use esteira_core::rights::SuperAdmin;
 use esteira_http::{ApiResult, Auth, Body, Created, Json, OpenApiRouter, Path, Query, created, routes};
 use esteira_store::{Page, PageRequest};
 
-use super::{MemberView, NewMember, NewTenant, TenantView};
+use super::records::TenantStatus;
+use super::views::{NewTenant, TenantChange, TenantView};
+use crate::listing::Search;
 use crate::{Group, Identity};
 
 pub fn routes() -> OpenApiRouter<Arc<Identity>> {
     OpenApiRouter::new()
         .routes(routes!(list_tenants, create_tenant))
-        .routes(routes!(list_tenant_members, add_tenant_member))
-        .routes(routes!(list_members))
+        .routes(routes!(get_tenant, change_tenant))
+        .routes(routes!(suspend_tenant))
+        .routes(routes!(reactivate_tenant))
 }
 
-/// List every tenant.
-#[utoipa::path(get, path = "/api/admin/tenants", params(PageRequest), responses((status = 200, body = Page<TenantView>)))]
+/// List every tenant. It sorts by `createdAt`, `name` or `slug`.
+#[utoipa::path(
+    get, path = "/api/admin/tenants", params(Search, PageRequest),
+    responses((status = 200, body = Page<TenantView>)),
+)]
 async fn list_tenants(
     identity: Group,
     Auth(admin): Auth<SuperAdmin>,
+    Query(search): Query<Search>,
     Query(page): Query<PageRequest>,
 ) -> ApiResult<Page<TenantView>> {
-    Ok(Json(identity.tenants.list(&admin, &page).await?))
+    Ok(Json(identity.tenants.list(&admin, &search, &page).await?))
 }
 
 /// Create a tenant. Its slug never changes.
@@ -35,32 +42,42 @@ async fn create_tenant(
     created(identity.tenants.create(&admin, new).await?)
 }
 
-/// List a tenant's members.
-#[utoipa::path(get, path = "/api/admin/tenants/{id}/members", responses((status = 200, body = Vec<MemberView>)))]
-async fn list_tenant_members(
-    identity: Group,
-    Auth(admin): Auth<SuperAdmin>,
-    Path(id): Path<TenantId>,
-) -> ApiResult<Vec<MemberView>> {
-    Ok(Json(identity.tenants.members_of(&admin, id).await?))
+/// Show one tenant.
+#[utoipa::path(get, path = "/api/admin/tenants/{id}", responses((status = 200, body = TenantView)))]
+async fn get_tenant(identity: Group, Auth(admin): Auth<SuperAdmin>, Path(id): Path<TenantId>) -> ApiResult<TenantView> {
+    Ok(Json(identity.tenants.get(&admin, id).await?))
 }
 
-/// Give a user a role in a tenant.
+/// Change a tenant's name or time zone.
 #[utoipa::path(
-    post, path = "/api/admin/tenants/{id}/members", request_body = NewMember,
-    responses((status = 201, body = MemberView)),
+    put, path = "/api/admin/tenants/{id}", request_body = TenantChange,
+    responses((status = 200, body = TenantView)),
 )]
-async fn add_tenant_member(
+async fn change_tenant(
     identity: Group,
     Auth(admin): Auth<SuperAdmin>,
     Path(id): Path<TenantId>,
-    Body(new): Body<NewMember>,
-) -> Created<MemberView> {
-    created(identity.tenants.add_member(&admin, id, new).await?)
+    Body(change): Body<TenantChange>,
+) -> ApiResult<TenantView> {
+    Ok(Json(identity.tenants.change(&admin, id, change).await?))
 }
 
-/// List the members of the selected tenant.
-#[utoipa::path(get, path = "/api/a/members", responses((status = 200, body = Vec<MemberView>)))]
-async fn list_members(identity: Group, Auth(manager): Auth<Manager>) -> ApiResult<Vec<MemberView>> {
-    Ok(Json(identity.tenants.own_members(&manager).await?))
+/// Shut out a tenant's members, API keys and bots, within 30 s.
+#[utoipa::path(patch, path = "/api/admin/tenants/{id}/suspend", responses((status = 200, body = TenantView)))]
+async fn suspend_tenant(
+    identity: Group,
+    Auth(admin): Auth<SuperAdmin>,
+    Path(id): Path<TenantId>,
+) -> ApiResult<TenantView> {
+    Ok(Json(identity.tenants.set_status(&admin, id, TenantStatus::Suspended).await?))
+}
+
+/// Let them in again.
+#[utoipa::path(patch, path = "/api/admin/tenants/{id}/reactivate", responses((status = 200, body = TenantView)))]
+async fn reactivate_tenant(
+    identity: Group,
+    Auth(admin): Auth<SuperAdmin>,
+    Path(id): Path<TenantId>,
+) -> ApiResult<TenantView> {
+    Ok(Json(identity.tenants.set_status(&admin, id, TenantStatus::Active).await?))
 }

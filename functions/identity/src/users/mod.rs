@@ -4,6 +4,6 @@ mod records;
 mod routes;
 mod service;
 
-pub use records::{EmailClaim, FirstAdmin, User, find_by_email, normal_email};
+pub use records::{EmailClaim, FirstAdmin, User, find_by_email, require_user};
 pub use routes::routes;
 pub use service::{NewUser, UserView, Users};

@@ -1,4 +1,4 @@
-use esteira_core::{Result, UserId};
+use esteira_core::{Error, Result, UserId, normal_name};
 use esteira_store::{Db, Derived, Index, Record, Stored};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -15,6 +15,18 @@ pub struct User {
     pub password_hash: String,
     pub super_admin: bool,
     pub created: Timestamp,
+    #[serde(default)]
+    pub deactivated: bool,
+    /// Sessions, tokens and reset links carry it, so raising it ends them all.
+    #[serde(default)]
+    pub generation: u32,
+}
+
+impl User {
+    /// Whether a credential that was issued in `generation` still stands.
+    pub fn honours(&self, generation: u32) -> bool {
+        !self.deactivated && self.generation == generation
+    }
 }
 
 impl Record for User {
@@ -60,12 +72,12 @@ impl Record for FirstAdmin {
     fn id(&self) {}
 }
 
-pub fn normal_email(email: &str) -> String {
-    email.trim().to_lowercase()
+pub async fn require_user(platform: &Db, id: UserId) -> Result<Stored<User>> {
+    platform.get(&id).await?.ok_or_else(|| Error::not_found("user_not_found", "Usuário não encontrado."))
 }
 
 pub async fn find_by_email(platform: &Db, email: &str) -> Result<Option<Stored<User>>> {
-    match platform.get::<EmailClaim>(&normal_email(email)).await? {
+    match platform.get::<EmailClaim>(&normal_name(email)).await? {
         Some(claim) => platform.get(&claim.user).await,
         None => Ok(None),
     }

@@ -1,12 +1,12 @@
 use esteira_core::rights::SuperAdmin;
-use esteira_core::{Error, Result, UserId, Valid, valid};
+use esteira_core::{Error, Result, UserId, Valid, normal_name, valid};
 use esteira_store::{Db, Page, PageRequest, Tx, retry};
 use garde::Validate;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::records::{EmailClaim, FirstAdmin, USERS, User, normal_email};
+use super::records::{EmailClaim, FirstAdmin, USERS, User};
 use crate::passwords::Passwords;
 
 #[derive(Deserialize, Validate, ToSchema)]
@@ -65,7 +65,7 @@ impl Users {
     pub async fn create(&self, _: &SuperAdmin, new: Valid<NewUser>) -> Result<UserView> {
         let hash = self.passwords.hash(new.password.clone()).await?;
         retry(|| async {
-            if self.platform.get::<EmailClaim>(&normal_email(&new.email)).await?.is_some() {
+            if self.platform.get::<EmailClaim>(&normal_name(&new.email)).await?.is_some() {
                 return Err(Error::conflict("email_taken", "E-mail já cadastrado."));
             }
             let mut tx = self.platform.tx();
@@ -107,7 +107,7 @@ impl Users {
 }
 
 fn insert(tx: &mut Tx<'_>, new: &NewUser, password_hash: &str, super_admin: bool) -> User {
-    let (id, email) = (tx.db().clock().new_id(), normal_email(&new.email));
+    let (id, email) = (tx.db().clock().new_id(), normal_name(&new.email));
     tx.insert(EmailClaim { email: email.clone(), user: id });
     tx.insert(User {
         id,
@@ -117,5 +117,7 @@ fn insert(tx: &mut Tx<'_>, new: &NewUser, password_hash: &str, super_admin: bool
         password_hash: password_hash.to_owned(),
         super_admin,
         created: tx.db().now(),
+        deactivated: false,
+        generation: 0,
     })
 }

@@ -25,7 +25,7 @@ pub fn access(member: &Member, instance: &Instance, task: &UserTask) -> Access {
 
 pub fn is_meant_for(task: &UserTask, caller: &Caller) -> bool {
     let names = names_of(caller);
-    task.assignee.iter().chain(&task.candidate_users).any(|name| names.contains(&normal(name)))
+    caller.is_person() && task.assignee.iter().chain(&task.candidate_users).any(|name| names.contains(&normal(name)))
 }
 
 pub fn is_assigned_to(task: &UserTask, caller: &Caller) -> bool {

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use esteira_core::rights::Member;
+use esteira_core::rights::{Member, Person};
 use esteira_http::{ApiResult, Auth, Body, Json, OpenApiRouter, Path, Query, routes};
 use esteira_store::Window;
 
@@ -30,13 +30,13 @@ async fn list_tasks(
 
 /// Show an open task.
 #[utoipa::path(get, path = "/api/a/tasks/{id}", responses((status = 200, body = TaskDetail)))]
-async fn get_task(process: Group, Auth(member): Auth<Member>, Path(id): Path<TokenRef>) -> ApiResult<TaskDetail> {
+async fn get_task(process: Group, Auth(member): Auth<Person>, Path(id): Path<TokenRef>) -> ApiResult<TaskDetail> {
     Ok(Json(process.tasks.get(&member, id).await?))
 }
 
 /// Take a task that is offered to the caller.
 #[utoipa::path(post, path = "/api/a/tasks/{id}/claim", responses((status = 200, body = TaskView)))]
-async fn claim_task(process: Group, Auth(member): Auth<Member>, Path(id): Path<TokenRef>) -> ApiResult<TaskView> {
+async fn claim_task(process: Group, Auth(member): Auth<Person>, Path(id): Path<TokenRef>) -> ApiResult<TaskView> {
     Ok(Json(process.tasks.claim(&member, id).await?))
 }
 
@@ -47,7 +47,7 @@ async fn claim_task(process: Group, Auth(member): Auth<Member>, Path(id): Path<T
 )]
 async fn complete_task(
     process: Group,
-    Auth(member): Auth<Member>,
+    Auth(member): Auth<Person>,
     Path(id): Path<TokenRef>,
     Body(sent): Body<SentVariables, BODY_LIMIT>,
 ) -> ApiResult<InstanceView> {

@@ -1,7 +1,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use esteira_core::rights::{Manage, Member};
+use esteira_core::rights::{Manage, Member, Person};
 use esteira_core::{Error, Result, Valid};
 use esteira_engine::{Command, UserTask};
 use esteira_store::{Db, Order, Storage, Stored, Window, retry};
@@ -33,7 +33,7 @@ impl Tasks {
         Ok(rows.into_iter().map(Into::into).collect())
     }
 
-    pub async fn get(&self, member: &Member, id: TokenRef) -> Result<TaskDetail> {
+    pub async fn get(&self, member: &Person, id: TokenRef) -> Result<TaskDetail> {
         let (instance, task) = open_task(&self.storage.tenant(member), member, id, Access::Read).await?;
         Ok(TaskDetail {
             task: TaskRow::new(&instance, id.1, &task).into(),
@@ -44,7 +44,7 @@ impl Tasks {
         })
     }
 
-    pub async fn claim(&self, member: &Member, id: TokenRef) -> Result<TaskView> {
+    pub async fn claim(&self, member: &Person, id: TokenRef) -> Result<TaskView> {
         let db = self.storage.tenant(member);
         retry(|| async {
             let (mut instance, mut task) = open_task(&db, member, id, Access::Act).await?;
@@ -62,7 +62,7 @@ impl Tasks {
     }
 
     /// Complete the task and run its instance up to the next wait.
-    pub async fn complete(&self, member: &Member, id: TokenRef, sent: Valid<SentVariables>) -> Result<InstanceView> {
+    pub async fn complete(&self, member: &Person, id: TokenRef, sent: Valid<SentVariables>) -> Result<InstanceView> {
         let db = self.storage.tenant(member);
         retry(|| async {
             let (mut instance, _) = open_task(&db, member, id, Access::Act).await?;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use esteira_core::random;
 
-use super::table::{ENVELOPE, FILE, SCHEDULE, SCREENSHOT};
+use super::table::{ENVELOPE, FILE, KEY, SCHEDULE, SCREENSHOT};
 use crate::support::models::{approval, bot_step, process, timer_definition};
 use crate::support::{Answer, Client, Firm, PASSWORD, World, json, text};
 
@@ -60,6 +60,11 @@ impl<'a> Fixtures<'a> {
                 let user = json!({"email": format!("{unique}@example.com"), "password": PASSWORD, "firstName": "A"});
                 text(&firm.admin.post("/api/admin/users", user).await.is(201)["id"])
             }
+            "other_tenant" => {
+                text(&firm.admin.post("/api/admin/tenants", json!({"slug": unique, "name": "A"})).await.is(201)["id"])
+            }
+            "member" => firm.hire(&unique, "USER").await.membership,
+            "key" => text(&firm.admin.send("POST", "/api/a/api-keys", KEY).await.is(201)["id"]),
             "definition" => "shared".into(),
             "version" => "shared:1".into(),
             "instance" => firm.start("shared", json!({})).await,

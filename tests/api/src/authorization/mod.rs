@@ -1,4 +1,4 @@
-//! Walks the OpenAPI document and tries every operation with no credential, each role and another tenant's ids.
+//! Walks the OpenAPI document and tries every operation with no credential, each role, each key scope and another tenant's ids.
 
 mod fixtures;
 mod table;
@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use self::fixtures::Fixtures;
 use self::table::{TABLE, Who};
-use crate::support::{Client, Firm, World};
+use crate::support::{Client, Firm, World, json};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Caller {
@@ -24,20 +24,32 @@ enum Caller {
     Bot,
     ForeignAdmin,
     ForeignBot,
+    /// A manager's key with only this scope.
+    ReadKey,
+    WriteKey,
+    /// These have both scopes.
+    ModelerKey,
+    ForeignKey,
+    ForgedKey,
 }
 
 /// None when the caller is let in.
-fn refusal(who: Who, caller: Caller, names_an_id: bool) -> Option<u16> {
+fn refusal(who: Who, caller: Caller, reads: bool, names_an_id: bool) -> Option<u16> {
     use Caller::*;
     let foreign = names_an_id.then_some(404);
     match (who, caller) {
         (Who::Anyone, _) | (Who::Bots, Bot) => None,
         (Who::Bots, ForeignBot) => foreign,
-        (Who::Bots, _) | (_, Nobody | Forger | Bot | ForeignBot) => Some(401),
+        (Who::Bots, _) | (_, Nobody | Forger | Bot | ForeignBot | ForgedKey) => Some(401),
+        (Who::SignedIn | Who::People, ReadKey | WriteKey | ModelerKey | ForeignKey) => Some(403),
+        (_, ReadKey | WriteKey) if reads != (caller == ReadKey) => Some(403),
+        (_, ReadKey | WriteKey) => refusal(who, Manager, reads, names_an_id),
+        (_, ModelerKey) => refusal(who, Modeler, reads, names_an_id),
+        (_, ForeignKey) => refusal(who, Manager, reads, names_an_id).or(foreign),
         (Who::SignedIn, _) | (_, SuperAdmin) => None,
         (Who::SuperAdmins, _) | (_, Outside) => Some(403),
         (_, ForeignAdmin) => foreign,
-        (Who::Members, _) | (_, Admin) | (Who::Modelers, Modeler) | (Who::Managers, Manager) => None,
+        (Who::Members | Who::People, _) | (_, Admin) | (Who::Modelers, Modeler) | (Who::Managers, Manager) => None,
         _ => Some(403),
     }
 }
@@ -69,6 +81,11 @@ async fn callers(world: &World, fixtures: &Fixtures<'_>) -> Vec<(Caller, Client)
         (Caller::Bot, fixtures.bot.clone()),
         (Caller::ForeignAdmin, other.hire("stranger", "ADMIN").await.client),
         (Caller::ForeignBot, other.bot("foreign").await),
+        (Caller::ReadKey, firm.key(json!({"scopes": ["read"]})).await.client),
+        (Caller::WriteKey, firm.key(json!({"scopes": ["write"]})).await.client),
+        (Caller::ModelerKey, firm.key(json!({"role": "MODELER"})).await.client),
+        (Caller::ForeignKey, other.key(json!({})).await.client),
+        (Caller::ForgedKey, world.anyone.with_header("x-api-key", &format!("esk_{}_0", firm.key(json!({})).await.id))),
     ];
     for role in [Caller::User, Caller::Modeler, Caller::Manager, Caller::Admin] {
         let name = format!("{role:?}");
@@ -86,7 +103,9 @@ async fn every_operation_admits_and_refuses_whom_the_table_says(world: &World) {
         // A refused request changes nothing, so those share their fixtures.
         let untouched = fixtures.fill(operation, body).await;
         for (caller, client) in &callers {
-            let expected = match refusal(*who, *caller, names_an_id) {
+            let expected = match refusal(*who, *caller, operation.starts_with("GET"), names_an_id) {
+                // A modeler sees only the instances that it takes part in, and a key is nobody's candidate.
+                None if *caller == Caller::ModelerKey && operation.contains("{instance}") => Some(404),
                 None if *caller == Caller::ForeignAdmin && body.contains("tenantSlug") => Some(403),
                 expected => expected,
             };

@@ -6,7 +6,10 @@ use Who::*;
 pub enum Who {
     Anyone,
     SignedIn,
+    /// Members and keys.
     Members,
+    /// Members, but no key.
+    People,
     Modelers,
     Managers,
     Admins,
@@ -25,6 +28,7 @@ pub const ENVELOPE: &str = r#"{"sdk": {"name": "a", "version": "1"}, "sent_at": 
 const UPLOADED: &str = r#"{"status": "uploaded"}"#;
 pub const SCREENSHOT: &str =
     r#"{"id": "0123456789abcdef0123456789abcdef", "content_type": "image/png", "size_bytes": 1}"#;
+pub const KEY: &str = r#"{"name": "ERP", "scopes": ["read"]}"#;
 pub const SCHEDULE: &str = r#"{"cron": "@daily"}"#;
 pub const FILE: &str = r#"{"name": "a.pdf", "size": 1, "contentType": "application/pdf"}"#;
 
@@ -43,7 +47,22 @@ pub const TABLE: &[(&str, Who, &str)] = &[
     ("POST /api/admin/tenants", SuperAdmins, r#"{"slug": "{unique}", "name": "A"}"#),
     ("GET /api/admin/tenants/{tenant}/members", SuperAdmins, ""),
     ("POST /api/admin/tenants/{tenant}/members", SuperAdmins, r#"{"userId": "{user}", "role": "USER"}"#),
+    ("PATCH /api/admin/tenants/{tenant}/members/{member}/role", SuperAdmins, r#"{"role": "MANAGER"}"#),
+    ("DELETE /api/admin/tenants/{tenant}/members/{member}", SuperAdmins, ""),
+    ("GET /api/admin/tenants/{tenant}", SuperAdmins, ""),
+    ("PUT /api/admin/tenants/{tenant}", SuperAdmins, r#"{"name": "B"}"#),
+    ("PATCH /api/admin/tenants/{other_tenant}/suspend", SuperAdmins, ""),
+    ("PATCH /api/admin/tenants/{other_tenant}/reactivate", SuperAdmins, ""),
+
     ("GET /api/a/members", Managers, ""),
+    ("PATCH /api/a/members/{member}", Admins, r#"{"processRoles": ["fiscal"]}"#),
+    ("DELETE /api/a/members/{member}", Admins, ""),
+    ("GET /api/a/process-roles", Members, ""),
+    ("GET /api/a/api-keys", Admins, ""),
+    ("POST /api/a/api-keys", Admins, KEY),
+    ("PATCH /api/a/api-keys/{key}", Admins, KEY),
+    ("POST /api/a/api-keys/{key}/rotate", Admins, ""),
+    ("DELETE /api/a/api-keys/{key}", Admins, ""),
 
     ("POST /api/a/uploads", Members, r#"{"size": 10}"#),
     ("POST /api/a/definitions/deploy", Modelers, "<model>"),
@@ -66,9 +85,9 @@ pub const TABLE: &[(&str, Who, &str)] = &[
     ("GET /api/a/history/instances/{instance}", Members, ""),
     ("GET /api/a/history/instances/{instance}/activities", Members, ""),
     ("GET /api/a/tasks", Members, ""),
-    ("GET /api/a/tasks/{task}", Members, ""),
-    ("POST /api/a/tasks/{task}/claim", Members, ""),
-    ("POST /api/a/tasks/{task}/complete", Members, ""),
+    ("GET /api/a/tasks/{task}", People, ""),
+    ("POST /api/a/tasks/{task}/claim", People, ""),
+    ("POST /api/a/tasks/{task}/complete", People, ""),
 
     ("GET /api/a/bots", Managers, ""),
     ("POST /api/a/bots", Admins, r#"{"key": "{unique}", "name": "A"}"#),

@@ -13,6 +13,12 @@ pub struct Firm<'a> {
 
 pub struct Person {
     pub id: String,
+    pub membership: String,
+    pub client: Client,
+}
+
+pub struct Key {
+    pub id: String,
     pub client: Client,
 }
 
@@ -41,11 +47,22 @@ impl<'a> Firm<'a> {
         let email = format!("{name}@example.com");
         let user = json!({"email": email, "password": PASSWORD, "firstName": name});
         let id = text(&self.admin.post("/api/admin/users", user).await.is(201)["id"]);
-        self.admin
-            .post(&format!("/api/admin/tenants/{}/members", self.id), json!({"userId": id, "role": role}))
-            .await
-            .is(201);
-        Person { id, client: self.world.enter(&email, self.slug).await }
+        let members = format!("/api/admin/tenants/{}/members", self.id);
+        let membership = text(&self.admin.post(&members, json!({"userId": id, "role": role})).await.is(201)["id"]);
+        Person { id, membership, client: self.world.enter(&email, self.slug).await }
+    }
+
+    /// Change a member's role, clearance or process roles.
+    pub async fn change(&self, person: &Person, change: Value) -> Value {
+        self.admin.patch(&format!("/api/a/members/{}", person.membership), change).await.ok()
+    }
+
+    /// A new API key. It has both scopes and no limit, unless `terms` say otherwise.
+    pub async fn key(&self, terms: Value) -> Key {
+        let mut new = json!({"name": "ERP", "scopes": ["read", "write"], "rateLimitPerMinute": 0});
+        new.as_object_mut().unwrap().extend(terms.as_object().unwrap().clone());
+        let made = self.admin.post("/api/a/api-keys", new).await.is(201);
+        Key { id: text(&made["id"]), client: self.world.anyone.with_header("x-api-key", &text(&made["key"])) }
     }
 
     pub async fn deploy(&self, model: impl AsRef<[u8]>) -> Value {

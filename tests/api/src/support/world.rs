@@ -98,6 +98,17 @@ impl World {
         App::new(Storage::open(adapters).await?, SIGNING_KEY, axum::Router::new())
     }
 
+    pub async fn other_server(&self) -> App {
+        Self::server_on(self.adapters.clone()).await.unwrap()
+    }
+
+    /// Every key and value in the store, as text.
+    pub async fn dump(&self) -> String {
+        let rows = self.adapters.store.scan(None).await.unwrap();
+        assert!(!rows.more);
+        rows.rows.iter().map(|(key, item)| format!("{key:?} {}\n", String::from_utf8_lossy(&item.value))).collect()
+    }
+
     pub async fn login(&self, email: &str) -> Value {
         self.anyone.post("/api/auth/login", json!({"email": email, "password": PASSWORD})).await.ok()
     }

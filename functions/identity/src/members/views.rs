@@ -1,0 +1,76 @@
+use std::collections::BTreeSet;
+
+use esteira_core::{Clearance, Role, UserId, valid};
+use garde::Validate;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::records::{Membership, MembershipId};
+use crate::users::User;
+
+/// An inbox reads one list for each.
+const MOST_PROCESS_ROLES: usize = 32;
+
+#[derive(Deserialize, Validate, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[garde(allow_unvalidated)]
+pub struct NewMember {
+    pub user_id: UserId,
+    pub role: Role,
+}
+
+#[derive(Deserialize, Validate, ToSchema)]
+#[garde(allow_unvalidated)]
+pub struct RoleChange {
+    pub role: Role,
+}
+
+/// What is left out stays as it is.
+#[derive(Default, Deserialize, Validate, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[garde(allow_unvalidated)]
+pub struct MemberChange {
+    pub role: Option<Role>,
+    pub clearance: Option<Clearance>,
+    /// Replaces the member's candidate groups. Letter case is ignored.
+    #[garde(inner(length(max = MOST_PROCESS_ROLES), inner(custom(process_role))))]
+    pub process_roles: Option<Vec<String>>,
+}
+
+fn process_role(name: &str, context: &()) -> garde::Result {
+    valid::name(name, context)?;
+    // A model separates its candidate groups with commas.
+    valid::ensure(!name.contains(|c: char| c == ',' || c.is_control()), "não pode ter vírgulas nem quebras de linha")
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct MemberView {
+    id: MembershipId,
+    user_id: UserId,
+    role: Role,
+    /// `RESTRICTED` for an admin.
+    clearance: Clearance,
+    process_roles: BTreeSet<String>,
+    email: String,
+    first_name: String,
+    last_name: Option<String>,
+    /// False when the account has been deactivated.
+    active: bool,
+}
+
+impl MemberView {
+    pub fn new(membership: Membership, user: User) -> Self {
+        let clearance = membership.clearance_in_force();
+        let Membership { id, role, process_roles, .. } = membership;
+        let User { id: user_id, email, first_name, last_name, deactivated, .. } = user;
+        Self { id, user_id, role, clearance, process_roles, email, first_name, last_name, active: !deactivated }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct ProcessRoleView {
+    pub name: String,
+    /// How many members hold it.
+    pub members: usize,
+}

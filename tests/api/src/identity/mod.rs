@@ -1,0 +1,4 @@
+mod keys;
+mod members;
+mod sessions;
+mod tenants;
