@@ -16,6 +16,15 @@ Parameters:
     Type: Number
     AllowedValues: [7, 14, 30, 90, 180, 365, 731, 1827]
     Default: 30
+  MailFrom:
+    Type: String
+    Description: The sender of mail. Empty sends none. The SMTP URL goes in a secret named <stack>/smtp-url.
+    Default: ""
+  PublicUrl:
+    Type: String
+    Description: The base of the links in mail, when it is not the gateway's own address.
+    AllowedPattern: ^(https://\S+)?$
+    Default: ""
   Screenshots:
     Type: String
     Description: Whether bots may attach screenshots to their runs.
@@ -78,6 +87,8 @@ Resources:
         ProcessRoles: {Type: HttpApi, Properties: {Method: ANY, Path: /api/a/process-roles}}
         ApiKeys: {Type: HttpApi, Properties: {Method: ANY, Path: /api/a/api-keys}}
         UnderApiKeys: {Type: HttpApi, Properties: {Method: ANY, Path: "/api/a/api-keys/{proxy+}"}}
+        Notifications: {Type: HttpApi, Properties: {Method: ANY, Path: /api/a/notifications}}
+        UnderNotifications: {Type: HttpApi, Properties: {Method: ANY, Path: "/api/a/notifications/{proxy+}"}}
 
   ProcessFunction:
     Type: AWS::Serverless::Function
@@ -188,6 +199,12 @@ Resources:
       Timeout: 120
       # The next tick does whatever this one did not.
       EventInvokeConfig: {MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 60}
+      Environment:
+        Variables:
+          ESTEIRA_MAIL_FROM: !Ref MailFrom
+          ESTEIRA_SMTP_SECRET: !Sub ${AWS::StackName}/smtp-url
+          ESTEIRA_PUBLIC_URL: !Ref PublicUrl
+          ESTEIRA_GATEWAY_URL: !Sub https://${ServerlessHttpApi}.execute-api.${AWS::Region}.${AWS::URLSuffix}
       Policies:
         - !Ref RecordsPolicy
         - !Ref WakePolicy
@@ -195,6 +212,10 @@ Resources:
             - Effect: Allow
               Action: [s3:DeleteObject]
               Resource: !Sub "${Bucket.Arn}/*"
+            # Secrets Manager ends an ARN with six random characters.
+            - Effect: Allow
+              Action: secretsmanager:GetSecretValue
+              Resource: !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:${AWS::StackName}/smtp-url-??????
       Events:
         EachMinute:
           Type: Schedule

@@ -11,7 +11,7 @@ use axum::Router;
 use esteira_bots::{Bots, Secrets};
 use esteira_core::Result;
 use esteira_http::uploads;
-use esteira_identity::{Authenticator, Directory, Identity, Tokens};
+use esteira_identity::{Authenticator, Directory, Identity, Post, Tokens};
 use esteira_process::Process;
 use esteira_store::work::Workers;
 use esteira_store::{Audit, Consumers, Storage};
@@ -73,7 +73,7 @@ pub struct App {
 
 impl App {
     /// `file_routes` serve the signed URLs of the `Blobs` adapter.
-    pub fn new(storage: Storage, signing_key: &str, file_routes: Router) -> Result<Self> {
+    pub fn new(storage: Storage, signing_key: &str, file_routes: Router, post: Post) -> Result<Self> {
         let wiring = Wiring::new(storage.clone(), signing_key)?;
         let (identity, process, bots) = (wiring.identity(), wiring.process(), wiring.bots());
         let routes = esteira_web::routes(openapi)
@@ -84,7 +84,7 @@ impl App {
             .merge(Telemetry::routes().with_state(wiring.telemetry()))
             .merge(file_routes)
             .merge(Bots::routes().with_state(bots.clone()));
-        let workers = Arc::new(workers(&storage, &process, storage.clock().now()));
+        let workers = Arc::new(Identity::work(workers(&storage, &process, storage.clock().now()), &storage, post));
         Ok(Self {
             router: wiring.finish(routes),
             workers,
@@ -101,7 +101,8 @@ pub fn process(storage: &Storage) -> Arc<Process> {
     Arc::new(Process::new(storage, Arc::new(bot_steps::BotSteps)))
 }
 
-/// The handler of every kind of work. `reachable_since` is when agents could last begin to reach this installation.
+/// The handler of every kind of work but writing to people, which `Identity::work` adds.
+/// `reachable_since` is when agents could last begin to reach this installation.
 pub fn workers(storage: &Storage, process: &Arc<Process>, reachable_since: Timestamp) -> Workers {
     let workers = Bots::work(process.work(Workers::new(storage.clone())), reachable_since);
     Telemetry::work(workers, reachable_since).on_with(process, bot_steps::resume)

@@ -3,6 +3,7 @@
 mod connections;
 mod demo;
 mod first_admin;
+mod outside;
 mod server;
 
 use std::io::{IsTerminal, Write};

@@ -11,7 +11,7 @@ use esteira_store::{Adapters, Storage};
 use tokio::net::TcpListener;
 use tokio::sync::watch;
 
-use crate::connections;
+use crate::{connections, outside};
 
 /// How long requests and work in progress get to finish. What is cut off was not acknowledged, or is run again.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(20);
@@ -41,7 +41,7 @@ impl Server {
         let queue = Arc::new(LocalQueue::new(store.clone(), clock.clone()));
         let dispatcher = Arc::new(dispatcher);
         let adapters = Adapters { store: store.clone(), blobs: blobs.clone(), dispatcher, queue: queue.clone(), clock };
-        let app = App::new(Storage::open(adapters).await?, &key, blobs.routes())?;
+        let app = App::new(Storage::open(adapters).await?, &key, blobs.routes(), outside::post(&data, public_url)?)?;
         Ok(Self { app, url, listener, scheduler, store, queue, stopping: on_stop_signal()?, _data: data })
     }
 

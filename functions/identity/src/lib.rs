@@ -5,7 +5,9 @@ mod directory;
 mod keys;
 mod listing;
 mod members;
+mod notifications;
 mod passwords;
+mod post;
 mod sessions;
 mod tenants;
 mod tokens;
@@ -17,7 +19,10 @@ pub use authenticator::Authenticator;
 pub use directory::Directory;
 use esteira_http::openapi::tagged;
 use esteira_http::{OpenApiRouter, State};
+use esteira_outbound::mail;
+use esteira_store::work::Workers;
 use esteira_store::{Audit, Storage};
+pub use post::Post;
 pub use sessions::{Login, TenantChoice};
 pub use tenants::NewTenant;
 pub use tokens::Tokens;
@@ -25,6 +30,7 @@ pub use users::NewUser;
 
 use crate::keys::Keys;
 use crate::members::Members;
+use crate::notifications::Notifications;
 use crate::passwords::Passwords;
 use crate::sessions::Sessions;
 use crate::tenants::Tenants;
@@ -36,6 +42,7 @@ pub struct Identity {
     pub sessions: Sessions,
     members: Members,
     keys: Keys,
+    notifications: Notifications,
 }
 
 type Group = State<Arc<Identity>>;
@@ -48,6 +55,7 @@ impl Identity {
             tenants: Tenants::new(storage.platform(), authenticator.clone()),
             members: Members::new(storage.platform(), authenticator.clone()),
             keys: Keys::new(storage.platform(), authenticator.clone()),
+            notifications: Notifications::new(storage.clone()),
             sessions: Sessions::new(storage.platform(), authenticator.tokens.clone(), passwords),
         }
     }
@@ -58,6 +66,11 @@ impl Identity {
             .merge(tagged("tenants", tenants::routes()))
             .merge(tagged("members", members::routes()))
             .merge(tagged("api-keys", keys::routes()))
+            .merge(tagged("notifications", notifications::routes()))
+    }
+
+    pub fn work(workers: Workers, storage: &Storage, post: Post) -> Workers {
+        workers.on_with(&Arc::new(storage.platform()), notifications::deliver).on_with(&post.mailer, mail::send_queued)
     }
 
     pub fn records(audit: Audit) -> Audit {
@@ -69,6 +82,8 @@ impl Identity {
             .knowing::<tenants::SlugClaim>()
             .knowing::<members::Membership>()
             .knowing::<keys::ApiKey>()
+            .knowing::<notifications::Notification>()
+            .knowing::<notifications::Preferences>()
             .knowing::<sessions::Session>()
             .knowing::<sessions::SuperAdminVisit>()
     }

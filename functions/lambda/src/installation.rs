@@ -5,6 +5,8 @@ use std::sync::Arc;
 use esteira_app::Wiring;
 use esteira_aws::{Account, DynamoStore, S3Blobs, SqsQueue, StepFunctions, setting};
 use esteira_core::{Clock, Result};
+use esteira_identity::Post;
+use esteira_outbound::mail::Mailer;
 use esteira_store::work::Workers;
 use esteira_store::{Adapters, Storage};
 use jiff::Timestamp;
@@ -53,10 +55,20 @@ impl Installation {
     }
 
     /// For a function that runs work rows.
-    pub async fn workers(&self) -> Result<Workers> {
-        let storage = self.storage().await?;
+    pub fn workers(storage: &Storage) -> Workers {
         // A cold start is not downtime: agents could reach the gateway all along.
-        Ok(esteira_app::workers(&storage, &esteira_app::process(&storage), Timestamp::UNIX_EPOCH))
+        esteira_app::workers(storage, &esteira_app::process(storage), Timestamp::UNIX_EPOCH)
+    }
+
+    /// For the function that sends mail.
+    pub async fn post(&self) -> Post {
+        let mailer = match setting("ESTEIRA_MAIL_FROM") {
+            Ok(from) => self.secret("ESTEIRA_SMTP_SECRET").await.and_then(|url| Mailer::smtp(url.trim(), &from)),
+            Err(_) => Ok(Mailer::nowhere()),
+        };
+        let public_url = setting("ESTEIRA_PUBLIC_URL").or_else(|_| setting("ESTEIRA_GATEWAY_URL"));
+        // Without mail there are no links, so a function that is run by hand needs neither setting.
+        Post { mailer: Arc::new(mailer.unwrap_or_else(Mailer::broken)), public_url: public_url.unwrap_or_default() }
     }
 
     /// The secret that this environment variable names.

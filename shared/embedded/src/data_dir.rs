@@ -32,6 +32,13 @@ impl DataDir {
         FolderBlobs::new(self.path.join("blobs"), signer)
     }
 
+    /// For mail that no server is set for.
+    pub fn mail_folder(&self) -> Result<PathBuf> {
+        let path = self.path.join("mail");
+        durable::create_folder(&path).map_err(|error| unusable(&path, error))?;
+        Ok(path)
+    }
+
     /// The key that signs tokens and URLs, made on first use.
     pub fn signing_key(&self) -> Result<String> {
         let path = self.path.join("signing.key");

@@ -1,14 +1,17 @@
-//! Domain events. Each is committed with the change that it tells of, so none is lost, doubled or false.
+//! Domain events and notices. Each is committed with the change that it tells of, so none is lost, doubled or false.
 
+mod alerts;
 mod event;
+mod notice;
 
-use esteira_core::Uuid;
 use esteira_core::rights::Manager;
+use esteira_core::{Role, Uuid};
 use esteira_http::openapi::tagged;
 use esteira_http::{ApiResult, Auth, Json, OpenApiRouter, Query, State, routes};
 use esteira_store::{Derived, Index, Page, PageRequest, Record, Storage, Tx};
 pub use event::{Event, MissReason};
 use jiff::Timestamp;
+pub use notice::{Delivery, Notice, NoticeKind, Recipient, notify};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -35,8 +38,9 @@ impl Record for DomainEvent {
     }
 }
 
-/// It takes one of the records that `tx` has room for.
+/// The tenant's admins and managers are notified. It takes one of the records that `tx` has room for.
 pub fn emit(tx: &mut Tx<'_>, event: Event) {
+    notify(tx, [Role::Admin, Role::Manager].map(Recipient::Role), alerts::alert_for(&event));
     tx.insert(DomainEvent { id: tx.db().clock().new_id(), timestamp: tx.db().now(), event });
 }
 

@@ -6,7 +6,7 @@ mod seats;
 mod service;
 mod views;
 
-pub use records::{Membership, tenants_of};
+pub use records::{HOLDERS, Membership, memberships_of, tenants_of};
 pub use routes::routes;
 pub use seats::seat_of;
 pub use service::Members;

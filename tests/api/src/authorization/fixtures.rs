@@ -3,8 +3,10 @@
 use std::collections::HashMap;
 
 use esteira_core::random;
+use esteira_events::Recipient;
 
 use super::table::{ENVELOPE, FILE, KEY, SCHEDULE, SCREENSHOT};
+use crate::identity::notifications::send_notice;
 use crate::support::models::{approval, bot_step, process, timer_definition};
 use crate::support::{Answer, Client, Firm, PASSWORD, World, json, text};
 
@@ -26,6 +28,9 @@ type Made = HashMap<String, String>;
 impl<'a> Fixtures<'a> {
     pub async fn new(world: &'a World) -> Self {
         let firm = world.firm().await;
+        // Only members are notified.
+        let root = json!({"userId": firm.admin.get("/api/auth/me").await.ok()["id"], "role": "USER"});
+        firm.admin.post(&format!("/api/admin/tenants/{}/members", firm.id), root).await.is(201);
         let everyone = ["user", "modeler", "manager", "admin"].map(|name| format!("{name}@example.com")).join(",");
         let elements = format!(
             r#"<userTask id="t" flowable:candidateUsers="{everyone}"/><boundaryEvent id="late" attachedToRef="t">{}</boundaryEvent>"#,
@@ -36,12 +41,13 @@ impl<'a> Fixtures<'a> {
         Self { world, bot: firm.bot("fiscal").await, firm }
     }
 
-    pub async fn fill(&self, operation: &str, body: &str) -> Request {
+    /// `owner` gets the things that belong to one person.
+    pub async fn fill(&self, operation: &str, body: &str, owner: &Client) -> Request {
         let (mut request, mut made) = (Request { operation: operation.to_owned(), body: body.to_owned() }, Made::new());
         let braced =
             operation.split('{').skip(1).chain(body.split('{').skip(1)).filter_map(|rest| rest.split_once('}'));
         for (name, _) in braced.filter(|(name, _)| name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_')) {
-            let value = self.make(name, &made).await;
+            let value = self.make(name, &made, owner).await;
             for text in [&mut request.operation, &mut request.body] {
                 *text = text.replace(&format!("{{{name}}}"), &value);
             }
@@ -50,7 +56,7 @@ impl<'a> Fixtures<'a> {
         request
     }
 
-    async fn make(&self, name: &str, made: &Made) -> String {
+    async fn make(&self, name: &str, made: &Made, owner: &Client) -> String {
         let (firm, unique) = (&self.firm, format!("x{}", random::bits()));
         match name {
             "unique" => unique,
@@ -65,6 +71,11 @@ impl<'a> Fixtures<'a> {
             }
             "member" => firm.hire(&unique, "USER").await.membership,
             "key" => text(&firm.admin.send("POST", "/api/a/api-keys", KEY).await.is(201)["id"]),
+            "notification" => {
+                let user = text(&owner.get("/api/auth/me").await.ok()["id"]);
+                send_notice(self.world, firm, &[Recipient::named(&user)], "A").await;
+                text(&owner.get("/api/a/notifications").await.ok()["content"][0]["id"])
+            }
             "definition" => "shared".into(),
             "version" => "shared:1".into(),
             "instance" => firm.start("shared", json!({})).await,

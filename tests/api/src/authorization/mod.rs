@@ -101,7 +101,7 @@ async fn every_operation_admits_and_refuses_whom_the_table_says(world: &World) {
     for (operation, who, body) in TABLE {
         let names_an_id = operation.contains('{') || body.contains("{definition}");
         // A refused request changes nothing, so those share their fixtures.
-        let untouched = fixtures.fill(operation, body).await;
+        let untouched = fixtures.fill(operation, body, &fixtures.firm.admin).await;
         for (caller, client) in &callers {
             let expected = match refusal(*who, *caller, operation.starts_with("GET"), names_an_id) {
                 // A modeler sees only the instances that it takes part in, and a key is nobody's candidate.
@@ -109,7 +109,8 @@ async fn every_operation_admits_and_refuses_whom_the_table_says(world: &World) {
                 None if *caller == Caller::ForeignAdmin && body.contains("tenantSlug") => Some(403),
                 expected => expected,
             };
-            let request = if expected.is_some() { untouched.clone() } else { fixtures.fill(operation, body).await };
+            let request =
+                if expected.is_some() { untouched.clone() } else { fixtures.fill(operation, body, client).await };
             let answer = request.send(client).await;
             if !expected.map_or((200..300).contains(&answer.status), |status| answer.status == status) {
                 wrong.push(format!(

@@ -63,6 +63,12 @@ pub const TABLE: &[(&str, Who, &str)] = &[
     ("PATCH /api/a/api-keys/{key}", Admins, KEY),
     ("POST /api/a/api-keys/{key}/rotate", Admins, ""),
     ("DELETE /api/a/api-keys/{key}", Admins, ""),
+    ("GET /api/a/notifications", People, ""),
+    ("POST /api/a/notifications/{notification}/read", People, ""),
+    ("DELETE /api/a/notifications/{notification}", People, ""),
+    ("POST /api/a/notifications/read-all", People, ""),
+    ("GET /api/a/notifications/preferences", People, ""),
+    ("PATCH /api/a/notifications/preferences", People, ""),
 
     ("POST /api/a/uploads", Members, r#"{"size": 10}"#),
     ("POST /api/a/definitions/deploy", Modelers, "<model>"),

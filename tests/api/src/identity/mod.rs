@@ -1,4 +1,5 @@
 mod keys;
 mod members;
+pub mod notifications;
 mod sessions;
 mod tenants;

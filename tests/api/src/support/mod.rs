@@ -1,6 +1,7 @@
 mod client;
 pub mod dynamo;
 mod firm;
+mod mail;
 pub mod memory;
 pub mod models;
 mod world;

@@ -1,3 +1,4 @@
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -5,7 +6,8 @@ use async_trait::async_trait;
 use esteira_app::App;
 use esteira_core::{Clock, Result, Valid};
 use esteira_embedded::{DataDir, LocalQueue, UrlSigner};
-use esteira_identity::NewUser;
+use esteira_identity::{NewUser, Post};
+use esteira_outbound::mail::Mailer;
 use esteira_store::ports::{Blobs, Dispatcher, Store, Wake};
 use esteira_store::{Adapters, Storage};
 use jiff::Timestamp;
@@ -51,6 +53,7 @@ pub struct World {
     pub queue: Arc<LocalQueue>,
     /// Sends no credential.
     pub anyone: Client,
+    pub mail_folder: PathBuf,
     _folder: TempDir,
 }
 
@@ -82,7 +85,9 @@ impl World {
             clock: clock.clone(),
         };
         let storage = Storage::open(adapters.clone()).await.unwrap();
-        let app = App::new(storage.clone(), SIGNING_KEY, blobs.routes()).unwrap();
+        let mail_folder = data.mail_folder().unwrap();
+        let app =
+            App::new(storage.clone(), SIGNING_KEY, blobs.routes(), post(Mailer::folder(mail_folder.clone()))).unwrap();
         let admin = NewUser {
             email: ADMIN_EMAIL.into(),
             password: PASSWORD.into(),
@@ -90,12 +95,22 @@ impl World {
             last_name: None,
         };
         app.identity.users.create_first_admin(Valid::new(admin).unwrap()).await.unwrap();
-        Self { anyone: Client::new(app.router.clone()), app, adapters, storage, clock, wakes, queue, _folder: folder }
+        Self {
+            anyone: Client::new(app.router.clone()),
+            app,
+            adapters,
+            storage,
+            clock,
+            wakes,
+            queue,
+            mail_folder,
+            _folder: folder,
+        }
     }
 
     /// Another server with this installation's key, that starts now and remembers nothing.
     pub async fn server_on(adapters: Adapters) -> Result<App> {
-        App::new(Storage::open(adapters).await?, SIGNING_KEY, axum::Router::new())
+        App::new(Storage::open(adapters).await?, SIGNING_KEY, axum::Router::new(), post(Mailer::nowhere()))
     }
 
     pub async fn other_server(&self) -> App {
@@ -152,4 +167,8 @@ impl World {
     pub async fn assert_consistent(&self) {
         assert_eq!(esteira_app::audit().run(&self.storage).await.unwrap(), [""; 0]);
     }
+}
+
+fn post(mailer: Mailer) -> Post {
+    Post { mailer: Arc::new(mailer), public_url: "http://127.0.0.1/".into() }
 }
