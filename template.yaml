@@ -111,6 +111,10 @@ Resources:
         Tasks: {Type: HttpApi, Properties: {Method: ANY, Path: /api/a/tasks}}
         UnderTasks: {Type: HttpApi, Properties: {Method: ANY, Path: "/api/a/tasks/{proxy+}"}}
         UnderHistory: {Type: HttpApi, Properties: {Method: ANY, Path: "/api/a/history/{proxy+}"}}
+        Messages: {Type: HttpApi, Properties: {Method: ANY, Path: /api/a/messages}}
+        Signals: {Type: HttpApi, Properties: {Method: ANY, Path: /api/a/signals}}
+        Connectors: {Type: HttpApi, Properties: {Method: ANY, Path: /api/a/connectors}}
+        UnderConnectors: {Type: HttpApi, Properties: {Method: ANY, Path: "/api/a/connectors/{proxy+}"}}
         Uploads: {Type: HttpApi, Properties: {Method: ANY, Path: /api/a/uploads}}
 
   BotsFunction:

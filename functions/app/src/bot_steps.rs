@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use esteira_bots::{NewRun, RunId, StepRunEnded, steps};
 use esteira_core::{Result, Uuid};
-use esteira_process::{BotRequest, BotRuns, InstanceId, Process, RunEnding};
+use esteira_process::{BotFailure, BotOutcome, BotRequest, BotRuns, Fate, InstanceId, Process, RunEnding};
 use esteira_store::work::Job;
 use esteira_store::{Db, Tx};
 
@@ -27,8 +27,12 @@ impl BotRuns for BotSteps {
         Ok(steps::queue_again(tx, RunId(run)).await?.0)
     }
 
-    async fn cancel(&self, tx: &mut Tx<'_>, run: Uuid) -> Result<bool> {
-        steps::cancel(tx, RunId(run)).await
+    async fn cancel(&self, tx: &mut Tx<'_>, run: Uuid) -> Result<Fate> {
+        steps::cancel(tx, RunId(run)).await.map(fate)
+    }
+
+    async fn fate(&self, db: &Db, run: Uuid) -> Result<Fate> {
+        steps::is_done(db, RunId(run)).await.map(fate)
     }
 
     async fn ended(&self, db: &Db, runs: &[Uuid]) -> Result<Vec<Uuid>> {
@@ -38,8 +42,15 @@ impl BotRuns for BotSteps {
 
     async fn ending(&self, db: &Db, run: Uuid) -> Result<Option<RunEnding>> {
         let ending = steps::ending(db, RunId(run)).await?;
-        Ok(ending.map(|ending| RunEnding { result: ending.result, failure: ending.failure }))
+        Ok(ending.map(|steps::Ending { result, output, failure, is_repeatable }| {
+            let failure = failure.map(|(kind, message)| BotFailure { kind, message });
+            RunEnding { outcome: BotOutcome { result, output, failure, ..BotOutcome::default() }, is_repeatable }
+        }))
     }
+}
+
+fn fate(is_done: Option<bool>) -> Fate {
+    is_done.map_or(Fate::Open, |is_done| if is_done { Fate::Done } else { Fate::Undone })
 }
 
 pub async fn resume(process: Arc<Process>, job: Job<StepRunEnded>) -> Result<()> {

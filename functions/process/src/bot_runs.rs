@@ -1,8 +1,7 @@
 use async_trait::async_trait;
 use esteira_core::{Result, Uuid};
-use esteira_engine::BotRequest;
+use esteira_engine::{BotOutcome, BotRequest};
 use esteira_store::{Db, Tx};
-use serde_json::Value;
 
 use crate::InstanceId;
 
@@ -15,8 +14,9 @@ pub trait BotRuns: Send + Sync {
     /// A new run like one that has failed, unless its agent may have done the work after all.
     async fn queue_again(&self, tx: &mut Tx<'_>, run: Uuid) -> Result<Uuid>;
 
-    /// True when it is too late, and the run has succeeded.
-    async fn cancel(&self, tx: &mut Tx<'_>, run: Uuid) -> Result<bool>;
+    async fn cancel(&self, tx: &mut Tx<'_>, run: Uuid) -> Result<Fate>;
+
+    async fn fate(&self, db: &Db, run: Uuid) -> Result<Fate>;
 
     /// Those of `runs` that have ended.
     async fn ended(&self, db: &Db, runs: &[Uuid]) -> Result<Vec<Uuid>>;
@@ -25,9 +25,17 @@ pub trait BotRuns: Send + Sync {
     async fn ending(&self, db: &Db, run: Uuid) -> Result<Option<RunEnding>>;
 }
 
+/// Whether a run's work was done.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fate {
+    Done,
+    Undone,
+    /// An agent may yet do it.
+    Open,
+}
+
 pub struct RunEnding {
-    /// The value of the step's result variable.
-    pub result: Value,
-    /// Why it did not succeed.
-    pub failure: Option<String>,
+    pub outcome: BotOutcome,
+    /// Its agent has said that it failed, so that nothing was done that a new run would double.
+    pub is_repeatable: bool,
 }

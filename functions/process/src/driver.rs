@@ -1,19 +1,19 @@
-//! Joins the pure engine to the store: runs a step on an instance and gathers all that it changes into one commit.
+//! Joins the pure engine to the store: runs steps on an instance and gathers all that they change into one commit.
 
 use std::sync::Arc;
 
-use esteira_core::{Error, ErrorKind, Result, UserId};
-use esteira_engine::{Command, Context, Effect, Failure, Status, TokenId, Wait, WaitKind};
-use esteira_store::{Stored, Tx};
+use esteira_core::{Error, Result, UserId};
+use esteira_engine::{
+    Command, Context, Effect, EndedCall, Event, Failure, Library, Model, Need, Retries, Status, Step, TokenId, WaitKind,
+};
+use esteira_store::{Db, Stored, Tx};
 use jiff::tz::TimeZone;
 
 use crate::definitions::Models;
 use crate::history::{self, Entry};
-use crate::instances::{BotStep, Instance};
-use crate::{BotRuns, tasks};
+use crate::instances::{EndedCalls, Instance};
+use crate::{BotRuns, events, tasks};
 
-/// How many runs one commit queues, and how many it cancels. A work row sees to the rest.
-const RUNS_A_COMMIT: usize = 10;
 /// The code of a run's failure that nothing caught. Only its retry makes a new run.
 pub const BOT_FAILED: &str = "bot_failed";
 pub const RESULT_PENDING: &str = "run_result_pending";
@@ -21,6 +21,29 @@ pub const RESULT_PENDING: &str = "run_result_pending";
 pub struct Driver {
     pub models: Models,
     pub runs: Arc<dyn BotRuns>,
+}
+
+/// Who or what causes a step.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cause {
+    Caller(UserId),
+    /// Time, a bot's run, or a signal that a caller sent.
+    World,
+    /// A model, with nothing in between. Too many of these in a row are an endless loop.
+    Model,
+}
+
+/// What the steps since an instance was read have left for its next commit.
+#[derive(Default)]
+pub struct Unsaved {
+    /// Spares each step the copy of the state that it needs to ask for a model. It then fails instead.
+    pub in_a_hurry: bool,
+    library: Library,
+    history: Vec<Entry>,
+    ended_calls: Vec<EndedCall>,
+    signals: Vec<Event>,
+    /// The path after an event takes the work that it interrupts to be undone, and may well do it again.
+    interrupts: bool,
 }
 
 impl Driver {
@@ -32,101 +55,137 @@ impl Driver {
         command: Command,
         by: UserId,
     ) -> Result<()> {
-        self.advance(&mut tx, instance, command, Some(by)).await?;
+        self.step(tx.db(), instance, command, Cause::Caller(by)).await?;
+        self.save(&mut tx, instance).await?;
         tx.commit().await
     }
 
-    /// Add all that a command changes to `tx`. After an error neither `tx` nor `instance` is of any more use;
-    /// a failure of the model is `Invalid`.
-    pub async fn advance(
+    /// After an error `instance` is of no more use; a failure of the model is `Invalid`.
+    pub async fn step(&self, db: &Db, instance: &mut Instance, command: Command, cause: Cause) -> Result<()> {
+        let model = self.models.of(db, instance).await?;
+        let by = if let Cause::Caller(user) = cause { Some(user) } else { None };
+        let completed = if let Command::CompleteTask { task, .. } = command { by.map(|by| (task, by)) } else { None };
+        let (mut bot_step, mut interrupts) = (None, matches!(command, Command::Signal { .. }));
+        if let Command::Trigger { wait, .. } | Command::BotEnded { wait, .. } = command {
+            let wait = instance.state.wait(wait);
+            bot_step = wait.filter(|wait| wait.kind == WaitKind::Bot).map(|wait| wait.activity_id.clone());
+            interrupts = bot_step.is_none();
+        }
+        let step = self.run(db, instance, &model, command, by).await?.map_err(|failure| refused(failure, bot_step))?;
+        instance.state = step.state;
+        instance.unattended = if cause == Cause::Model { instance.unattended.saturating_add(1) } else { 0 };
+        if instance.state.status() != Status::Running {
+            instance.ended = Some(db.now());
+        }
+        step.effects.into_iter().for_each(|effect| note(instance, effect));
+        let unsaved = &mut instance.unsaved;
+        unsaved.interrupts |= interrupts;
+        if !step.history.is_empty() || !step.called.is_empty() {
+            unsaved.history.push(Entry { at: db.now(), events: step.history, called: step.called, completed });
+        }
+        Ok(())
+    }
+
+    /// Add the instance to `tx`, with all that its steps have left.
+    pub async fn save(&self, tx: &mut Tx<'_>, instance: &mut Stored<Instance>) -> Result<()> {
+        let unsaved = std::mem::take(&mut instance.unsaved);
+        tasks::check_inbox_rows(instance)?;
+        instance.forget_past_waits();
+        if self.settle_runs(tx, instance).await? && unsaved.interrupts {
+            let message = "O evento interromperia uma etapa cujo bot já concluiu o trabalho.";
+            return Err(Error::invalid(RESULT_PENDING, message));
+        }
+        history::append(tx, instance, &unsaved.history);
+        if !unsaved.ended_calls.is_empty() {
+            tx.insert(EndedCalls::new(instance, unsaved.ended_calls, tx.db().now()));
+        }
+        if !unsaved.signals.is_empty() {
+            events::broadcast(tx, unsaved.signals, Some(instance));
+        }
+        tx.save(instance);
+        Ok(())
+    }
+
+    /// The retry cycle that the model gives a wait's element.
+    pub async fn retries(&self, db: &Db, instance: &mut Instance, wait: TokenId) -> Result<Option<Retries>> {
+        let model = self.models.of(db, instance).await?;
+        self.load_calls(db, instance).await?;
+        let state = instance.state.clone();
+        with_context(db, instance, None, |context| esteira_engine::retries(&model, state, wait, context))
+    }
+
+    /// Runs the step again for as long as it asks for something that can be loaded.
+    async fn run(
         &self,
-        tx: &mut Tx<'_>,
-        instance: &mut Stored<Instance>,
+        db: &Db,
+        instance: &mut Instance,
+        model: &Model,
         command: Command,
         by: Option<UserId>,
-    ) -> Result<()> {
-        let wait = if let Command::Trigger { wait, .. } = command { instance.state.wait(wait) } else { None };
-        self.step(tx, instance, command, by).await?;
-        let dropped_a_result = self.save(tx, instance).await?;
-        // The path after a timer takes the work to be undone, and may well do it again.
-        if dropped_a_result && wait.is_some_and(|wait| wait.kind != WaitKind::Bot) {
-            return Err(Error::invalid(
-                RESULT_PENDING,
-                "O timer interromperia uma etapa cujo bot já concluiu o trabalho.",
-            ));
+    ) -> Result<Result<Step, Failure>> {
+        let state = std::mem::take(&mut instance.state);
+        if !model.uses_library() || instance.unsaved.in_a_hurry {
+            return with_context(db, instance, by, |context| esteira_engine::step(model, state, command, context));
+        }
+        instance.state = state;
+        self.load_calls(db, instance).await?;
+        loop {
+            let (state, command) = (instance.state.clone(), command.clone());
+            match with_context(db, instance, by, |context| esteira_engine::step(model, state, command, context))? {
+                Err(Failure { need: Some(need), .. }) => self.load(db, &mut instance.unsaved.library, *need).await?,
+                outcome => return Ok(outcome),
+            }
+        }
+    }
+
+    async fn load_calls(&self, db: &Db, instance: &mut Instance) -> Result<()> {
+        let names: Vec<_> = instance.state.calls().map(|(_, call)| call.model_name()).collect();
+        let library = &mut instance.unsaved.library;
+        for name in names {
+            if !library.has(&name) {
+                self.load(db, library, Need::Model(name)).await?;
+            }
         }
         Ok(())
     }
 
-    /// Add the instance to `tx`, with the runs that its steps have asked for or given up.
-    /// True when one that it gives up had already succeeded.
-    pub async fn save(&self, tx: &mut Tx<'_>, instance: &mut Stored<Instance>) -> Result<bool> {
-        let unqueued: Vec<_> = instance.unqueued_bot_steps().take(RUNS_A_COMMIT).collect();
-        for wait in unqueued {
-            self.queue_run(tx, instance, wait).await?;
-        }
-        let (kept, mut had_succeeded) = (instance.runs_to_cancel.len().saturating_sub(RUNS_A_COMMIT), false);
-        for run in instance.runs_to_cancel.split_off(kept) {
-            had_succeeded |= self.runs.cancel(tx, run).await?;
-        }
-        let unsettled = !instance.runs_to_cancel.is_empty() || instance.unqueued_bot_steps().next().is_some();
-        instance.settling = unsettled.then(|| (tx.db().now(), tx.db().clock().new_id()));
-        tx.save(instance);
-        Ok(had_succeeded)
-    }
-
-    async fn step(&self, tx: &mut Tx<'_>, instance: &mut Instance, command: Command, by: Option<UserId>) -> Result<()> {
-        let model = self.models.of(tx.db(), instance).await?;
-        let (now, zone) = (tx.db().now(), TimeZone::get(&instance.zone).map_err(Error::internal)?);
-        let (instance_id, user_id) = (instance.id.to_string(), by.map(|user| user.to_string()));
-        let context = Context {
-            now,
-            zone: &zone,
-            instance_id: &instance_id,
-            business_key: instance.business_key.as_deref(),
-            user_id: user_id.as_deref(),
-        };
-        let completed = if let Command::CompleteTask { task, .. } = command { by.map(|by| (task, by)) } else { None };
-        let failed_step = if let Command::BotFailed { wait, .. } = command { instance.state.wait(wait) } else { None };
-        let step = esteira_engine::step(&model, std::mem::take(&mut instance.state), command, &context);
-        let step = step.map_err(|failure| refused(failure, failed_step))?;
-        instance.state = step.state;
-        tasks::check_inbox_rows(instance)?;
-        if instance.state.status() != Status::Running {
-            instance.ended = Some(now);
-        }
-        note_effects(instance, step.effects);
-        if !step.history.is_empty() {
-            history::append(tx, instance, Entry { at: now, events: step.history, completed });
-        }
-        Ok(())
-    }
-
-    async fn queue_run(&self, tx: &mut Tx<'_>, instance: &mut Instance, wait: TokenId) -> Result<()> {
-        let Some(BotStep::Unqueued(request)) = instance.bot_steps.get(&wait) else { return Ok(()) };
-        match self.runs.queue(tx, instance.id, request.clone()).await {
-            Ok(run) => drop(instance.bot_steps.insert(wait, BotStep::Queued(run))),
-            Err(error) if error.kind == ErrorKind::Invalid => instance.fail_job(wait, &error, tx.db().now()),
-            Err(error) => return Err(error),
+    async fn load(&self, db: &Db, library: &mut Library, need: Need) -> Result<()> {
+        match need {
+            Need::Model(name) => {
+                let found = Box::pin(self.models.find(db, &name)).await?;
+                library.add_model(name, found);
+            }
         }
         Ok(())
     }
 }
 
-fn note_effects(instance: &mut Instance, effects: Vec<Effect>) {
-    for effect in effects {
-        match effect {
-            Effect::QueueRun { wait, request } => drop(instance.bot_steps.insert(wait, BotStep::Unqueued(request))),
-            Effect::CancelRun { wait } => instance.runs_to_cancel.extend(instance.run_of(wait)),
-        }
-    }
-    let state = &instance.state;
-    instance.bot_steps.retain(|wait, _| state.wait(*wait).is_some());
-    instance.failed_jobs.retain(|wait, _| state.wait(*wait).is_some());
+fn with_context<T>(db: &Db, instance: &Instance, by: Option<UserId>, run: impl FnOnce(&Context) -> T) -> Result<T> {
+    let (instance_id, user_id) = (instance.id.to_string(), by.map(|user| user.to_string()));
+    Ok(run(&Context {
+        now: db.now(),
+        zone: &TimeZone::get(&instance.zone).map_err(Error::internal)?,
+        instance_id: &instance_id,
+        business_key: instance.business_key.as_deref(),
+        user_id: user_id.as_deref(),
+        position: instance.history_length + instance.unsaved.history.len() as u32,
+        library: &instance.unsaved.library,
+    }))
 }
 
-fn refused(failure: Failure, failed_step: Option<Wait>) -> Error {
-    let uncaught = failure.code == "uncaught_error"
-        && failed_step.is_some_and(|step| Some(step.activity_id) == failure.element_id);
-    Error::invalid(if uncaught { BOT_FAILED } else { failure.code }, failure.message)
+fn note(instance: &mut Instance, effect: Effect) {
+    match effect {
+        Effect::QueueRun { wait, request } => instance.ask_for_run(wait, request),
+        Effect::CancelRun { wait, activity_id } => instance.give_up_run(wait, activity_id),
+        Effect::Broadcast(signal) => instance.unsaved.signals.push(signal),
+        Effect::CallEnded(call) => instance.unsaved.ended_calls.push(*call),
+    }
+}
+
+fn refused(failure: Failure, bot_step: Option<Arc<str>>) -> Error {
+    let code = match failure.code {
+        "uncaught_error" if bot_step.is_some() && bot_step == failure.element_id => BOT_FAILED,
+        code => code,
+    };
+    Error::invalid(code, failure.message)
 }

@@ -1,8 +1,11 @@
 //! Processes: deploying them, running their instances, and the tasks and jobs that those wait for.
 
 mod bot_runs;
+mod bot_steps;
+mod connectors;
 mod definitions;
 mod driver;
+mod events;
 mod history;
 mod instances;
 mod jobs;
@@ -11,16 +14,18 @@ mod variables;
 
 use std::sync::Arc;
 
-pub use bot_runs::{BotRuns, RunEnding};
-pub use esteira_engine::BotRequest;
+pub use bot_runs::{BotRuns, Fate, RunEnding};
+pub use esteira_engine::{BotFailure, BotOutcome, BotRequest};
 use esteira_http::openapi::tagged;
 use esteira_http::{OpenApiRouter, State};
 use esteira_store::work::Workers;
 use esteira_store::{Audit, Storage};
 pub use instances::{InstanceId, Start};
 
+use crate::connectors::Connectors;
 use crate::definitions::{Definitions, Models};
 use crate::driver::Driver;
+use crate::events::Events;
 use crate::history::History;
 use crate::instances::Instances;
 use crate::jobs::Jobs;
@@ -30,6 +35,8 @@ pub struct Process {
     pub definitions: Definitions,
     pub instances: Instances,
     pub jobs: Jobs,
+    events: Events,
+    connectors: Connectors,
     tasks: Tasks,
     history: History,
 }
@@ -40,7 +47,9 @@ impl Process {
     pub fn new(storage: &Storage, runs: Arc<dyn BotRuns>) -> Self {
         let driver = Arc::new(Driver { models: Models::default(), runs });
         Self {
-            definitions: Definitions::new(storage.clone()),
+            definitions: Definitions::new(storage.clone(), driver.clone()),
+            events: Events::new(storage.clone(), driver.clone()),
+            connectors: Connectors::new(storage.clone()),
             instances: Instances::new(storage.clone(), driver.clone()),
             jobs: Jobs::new(storage.clone(), driver.clone()),
             tasks: Tasks::new(storage.clone(), driver.clone()),
@@ -52,13 +61,17 @@ impl Process {
         tagged("definitions", definitions::routes())
             .merge(tagged("instances", instances::routes()))
             .merge(tagged("waits and failed jobs", jobs::routes()))
+            .merge(tagged("messages and signals", events::routes()))
+            .merge(tagged("connectors", connectors::routes()))
             .merge(tagged("tasks", tasks::routes()))
             .merge(tagged("history", history::routes()))
     }
 
     pub fn work(self: &Arc<Self>, workers: Workers) -> Workers {
         workers
-            .on_with(self, async |process, job| process.jobs.fire_timer(job).await)
+            .on_with(self, async |process, job| process.jobs.do_due(job).await)
+            .on_with(self, async |process, job| process.events.send_signals(job).await)
+            .on_with(self, async |process, job| process.events.start_by_timer(job).await)
             .on_with(self, async |process, job| process.jobs.settle_runs(job).await)
     }
 
@@ -68,6 +81,9 @@ impl Process {
             .knowing::<definitions::Version>()
             .knowing::<definitions::Source>()
             .knowing::<instances::Instance>()
-            .knowing::<instances::StartReceipt>()
+            .knowing::<instances::EndedCalls>()
+            .knowing::<instances::Receipt>()
+            .knowing::<events::Broadcast>()
+            .knowing::<connectors::Mapping>()
     }
 }

@@ -27,13 +27,15 @@ impl SentVariables {
 }
 
 pub fn sendable(variables: &Variables, _: &()) -> garde::Result {
-    for name in variables.keys() {
-        if !(1..=255).contains(&name.chars().count()) {
-            return Err(garde::Error::new("o nome de uma variável tem de 1 a 255 caracteres"));
-        }
-        if RESERVED_NAMES.contains(&name.as_str()) || RESERVED_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) {
-            return Err(garde::Error::new(format!("'{name}' é uma variável reservada")));
-        }
+    variables.keys().try_for_each(|name| sendable_name(name))
+}
+
+pub fn sendable_name(name: &str) -> garde::Result {
+    if !(1..=255).contains(&name.chars().count()) {
+        return Err(garde::Error::new("o nome de uma variável tem de 1 a 255 caracteres"));
+    }
+    if RESERVED_NAMES.contains(&name) || RESERVED_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) {
+        return Err(garde::Error::new(format!("'{name}' é uma variável reservada")));
     }
     Ok(())
 }

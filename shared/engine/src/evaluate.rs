@@ -1,76 +1,87 @@
-//! Variables as a path sees them, and expressions evaluated there.
+//! Expressions, evaluated where a path is.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
-use esteira_expr::{Environment, Expression, Fact, Reach, check_name, excerpt, to_text, weigh};
+use esteira_expr::{Budget, Environment, Expression, Fact, Reach, check_name, excerpt, to_text, weigh};
 use serde_json::Value;
 
+use crate::code::{Action, Evaluable};
 use crate::model::Model;
 use crate::run::{Path, Run};
 use crate::state::State;
-use crate::tokens::Token;
+use crate::tokens::ROOT;
+use crate::variables::{Change, ChangeKind, Scratch, weight};
 use crate::xml::non_blank;
 use crate::{Context, Failure, MAX_NAME, TokenId, Variables, is_too_long};
 
-/// serde_json loads 128 levels, and the stored state wraps a variable in a few of its own.
-const MAX_RECEIVED_DEPTH: usize = 100;
-
-/// Refuses a value that, put in a list, would be too deep to load again.
-pub(crate) fn storable(value: &Value) -> Result<(), esteira_expr::Error> {
-    weigh(value, MAX_RECEIVED_DEPTH - 1).map(drop)
-}
-
-impl State {
-    /// The variables, from `token` outwards, that already have `name` or that keep all that is set below them;
-    /// else the instance's.
-    pub(crate) fn holder(&mut self, token: TokenId, name: &str) -> &mut Variables {
-        let keeps = |token: &Token| token.kind.is_activity() && self.tokens.aggregates(token.parent);
-        let holder = self.tokens.lineage(token).find(|(_, token)| token.locals.contains_key(name) || keeps(token));
-        let holder = holder.map(|(id, _)| id);
-        holder.and_then(|id| self.tokens.get_mut(id)).map_or(&mut self.variables, |token| &mut token.locals)
-    }
-}
-
-struct View<'v, 'a> {
+pub(crate) struct View<'v, 'a> {
     model: &'a Model,
     context: &'a Context<'a>,
     state: &'v mut State,
+    scratch: &'v mut Scratch,
     path: &'v mut Path<'a>,
     task: TokenId,
+    instance: TokenId,
+    called_id: OnceCell<String>,
 }
 
 impl View<'_, '_> {
     fn holder(&mut self, name: &str, reach: Reach) -> &mut Variables {
+        let is_transient = self.scratch.transient.get(&self.instance).is_some_and(|it| it.contains_key(name));
+        if reach == Reach::Transient {
+            return self.scratch.transient.entry(self.instance).or_default();
+        } else if is_transient {
+            // It would hide the one that is set now.
+            self.scratch.transient.entry(self.instance).or_default().remove(name);
+        }
         if reach == Reach::Local || self.path.locals.contains_key(name) || self.state.tokens.aggregates(self.path.scope)
         {
             return &mut self.path.locals;
         }
         self.state.holder(self.path.scope, name)
     }
+
+    fn note(&mut self, name: &str, reach: Reach, kind: ChangeKind) {
+        if self.model.watches_variables && reach != Reach::Transient {
+            self.scratch.changes.push(Change { instance: self.instance, name: name.to_owned(), kind });
+        }
+    }
 }
 
 impl Environment for View<'_, '_> {
     fn variable(&self, name: &str, reach: Reach) -> Option<&Value> {
-        let local = self.path.locals.get(name);
-        if local.is_some() || reach == Reach::Local {
-            return local;
+        let transient = || self.scratch.transient.get(&self.instance)?.get(name);
+        let local = || self.path.locals.get(name);
+        match reach {
+            Reach::Transient => transient(),
+            Reach::Local => local(),
+            Reach::Nearest => transient()
+                .or_else(local)
+                .or_else(|| self.state.visible(self.path.scope).find_map(|variables| variables.get(name))),
         }
-        let mut scopes = self.state.tokens.lineage(self.path.scope);
-        scopes.find_map(|(_, scope)| scope.locals.get(name)).or_else(|| self.state.variables.get(name))
     }
 
     fn set_variable(&mut self, name: &str, value: Value, reach: Reach) {
-        self.holder(name, reach).insert(name.to_owned(), value);
+        let kind = ChangeKind::of_setting(self.holder(name, reach).insert(name.to_owned(), value).as_ref());
+        self.note(name, reach, kind);
     }
 
     fn remove_variable(&mut self, name: &str, reach: Reach) {
-        self.holder(name, reach).remove(name);
+        if self.holder(name, reach).remove(name).is_some() {
+            self.note(name, reach, ChangeKind::Delete);
+        }
     }
 
     fn fact(&self, fact: Fact) -> Option<&str> {
+        let call = self.state.call(self.instance);
         match fact {
-            Fact::InstanceId => Some(self.context.instance_id),
-            Fact::BusinessKey => self.context.business_key,
+            Fact::InstanceId if self.instance == ROOT => Some(self.context.instance_id),
+            Fact::InstanceId => {
+                Some(self.called_id.get_or_init(|| self.instance.instance_id(self.context.instance_id)))
+            }
+            Fact::RootInstanceId => Some(self.context.instance_id),
+            Fact::BusinessKey => call.map_or(self.context.business_key, |call| call.business_key.as_deref()),
             Fact::DefinitionKey => Some(self.model.key()),
             Fact::ActivityId => Some(&self.path.node.id),
             Fact::ActivityName => self.path.node.name.as_deref(),
@@ -87,43 +98,59 @@ impl Environment for View<'_, '_> {
     fn zone(&self) -> &jiff::tz::TimeZone {
         self.context.zone
     }
+
+    fn update_variable(&mut self, name: &str, value: Value) {
+        let is_transient = self.variable(name, Reach::Transient).is_some();
+        self.set_variable(name, value, if is_transient { Reach::Transient } else { Reach::Nearest });
+    }
+
+    fn call(&self, _: &str, arguments: &[Value]) -> Result<Value, String> {
+        let id = arguments.first().map(to_text).unwrap_or_default();
+        let token = id.strip_prefix(self.context.instance_id).and_then(|rest| rest.strip_prefix('-')?.parse().ok());
+        let remembered = |token| self.state.remembered.values().find(|(it, _)| *it == token).map(|(_, task)| task);
+        let task = token.map(TokenId).and_then(|token| self.state.task(token).or_else(|| remembered(token)));
+        let task =
+            task.ok_or_else(|| format!("a tarefa '{}' não está aberta nem foi a última da sua etapa", excerpt(&id)))?;
+        Ok(serde_json::json!({
+            "id": id, "name": task.name, "description": task.description, "assignee": task.assignee,
+            "taskDefinitionKey": task.activity_id, "formKey": task.form_key, "priority": task.priority,
+            "dueDate": task.due, "createTime": task.created,
+        }))
+    }
 }
 
 impl<'a> Run<'a> {
-    /// Stores variables that came from outside, as seen from `token`.
-    pub(crate) fn receive(&mut self, token: TokenId, variables: Variables) -> Result<(), Failure> {
-        for (name, value) in &variables {
-            check_name(name).and_then(|()| weigh(value, MAX_RECEIVED_DEPTH)).map_err(|error| {
-                Failure::new(error.code, format!("A variável '{}' foi recusada: {error}.", excerpt(name)))
-            })?;
-        }
-        if self.state.variables.is_empty() && self.state.tokens.is_empty() {
-            // A start: the map is taken whole.
-            self.state.variables = variables;
-            return Ok(());
-        }
-        for (name, value) in variables {
-            self.state.holder(token, &name).insert(name, value);
-        }
-        Ok(())
+    pub(crate) fn view<'v>(&'v mut self, path: &'v mut Path<'a>) -> Result<(View<'v, 'a>, &'v mut Budget), Failure> {
+        let instance = self.state.tokens.instance_of(path.scope);
+        let (model, context, task, called_id) = (self.model_of(instance)?, self.context, self.task, OnceCell::new());
+        let (state, scratch) = (&mut self.state, &mut self.scratch);
+        Ok((View { model, context, state, scratch, path, task, instance, called_id }, &mut self.budget))
     }
 
-    fn view<'v>(&'v mut self, path: &'v mut Path<'a>) -> (View<'v, 'a>, &'v mut esteira_expr::Budget) {
-        (
-            View { model: self.model, context: self.context, state: &mut self.state, path, task: self.task },
-            &mut self.budget,
-        )
-    }
-
-    pub(crate) fn set_variable(&mut self, path: &mut Path<'a>, name: &str, value: Value, reach: Reach) {
-        self.view(path).0.set_variable(name, value, reach);
+    pub(crate) fn set_variable(
+        &mut self,
+        path: &mut Path<'a>,
+        name: &str,
+        value: Value,
+        reach: Reach,
+    ) -> Result<(), Failure> {
+        self.view(path).map(|(mut view, _)| view.set_variable(name, value, reach))
     }
 
     /// A copy of a variable, or null if there is none.
-    pub(crate) fn copy_variable(&mut self, path: &mut Path<'a>, name: &str) -> Result<Value, Failure> {
-        let value = self.view(path).0.variable(name, Reach::Nearest).cloned().unwrap_or_default();
+    pub(crate) fn copy_variable(&mut self, path: &mut Path<'a>, name: &str, reach: Reach) -> Result<Value, Failure> {
+        let value = self.view(path)?.0.variable(name, reach).cloned().unwrap_or_default();
         self.spend(path.node, weigh(&value, usize::MAX).unwrap_or(usize::MAX))?;
         Ok(value)
+    }
+
+    /// Every stored variable that the path sees.
+    pub(crate) fn copy_all_variables(&mut self, path: &Path<'a>) -> Result<Variables, Failure> {
+        let mut all = path.locals.clone();
+        for (name, value) in self.state.visible(path.scope).flatten() {
+            all.entry(name).or_insert_with(|| value.clone());
+        }
+        self.spend(path.node, weight(&all)).map(|()| all)
     }
 
     pub(crate) fn evaluate(&mut self, path: &mut Path<'a>, expression: &Expression) -> Result<Value, Failure> {
@@ -136,11 +163,12 @@ impl<'a> Run<'a> {
         &mut self,
         element: &Arc<str>,
         path: &mut Path<'a>,
-        expression: &Expression,
+        expression: &impl Evaluable,
     ) -> Result<Value, Failure> {
-        let (mut view, budget) = self.view(path);
+        let (mut view, budget) = self.view(path)?;
         expression.evaluate(&mut view, budget).map_err(|error| {
-            Failure::at(element, error.code, format!("{error} (expressão {})", excerpt(expression.source())))
+            let cause = format!("{error} (expressão {})", excerpt(expression.source()));
+            Failure { thrown: error.bpmn_error.map(Into::into), ..Failure::at(element, error.code, cause) }
         })
     }
 
@@ -148,7 +176,7 @@ impl<'a> Run<'a> {
         &mut self,
         element: &Arc<str>,
         path: &mut Path<'a>,
-        condition: &Expression,
+        condition: &impl Evaluable,
     ) -> Result<bool, Failure> {
         match self.evaluate_for(element, path, condition)? {
             Value::Bool(truth) => Ok(truth),
@@ -160,21 +188,46 @@ impl<'a> Run<'a> {
         }
     }
 
-    pub(crate) fn notify(&mut self, path: &mut Path<'a>, listeners: &[Expression]) -> Result<(), Failure> {
-        listeners.iter().try_for_each(|listener| self.evaluate(path, listener).map(drop))
+    /// For a condition that waits for something: a variable that has yet to be set makes it false.
+    pub(crate) fn holds_so_far(
+        &mut self,
+        element: &Arc<str>,
+        path: &mut Path<'a>,
+        condition: &impl Evaluable,
+    ) -> Result<bool, Failure> {
+        match self.holds(element, path, condition) {
+            Err(failure) if failure.code == "unknown_variable" => Ok(false),
+            outcome => outcome,
+        }
     }
 
-    /// Runs listeners where an open task rests, as if its path were moving.
-    pub(crate) fn notify_task(&mut self, task: TokenId, listeners: &[Expression]) -> Result<(), Failure> {
-        let Some(token) = self.state.tokens.get_mut(task).filter(|_| !listeners.is_empty()) else { return Ok(()) };
-        let node = self.model.node(&token.element)?;
-        let mut path = Path { node, scope: token.parent, locals: std::mem::take(&mut token.locals) };
-        self.task = task;
-        self.notify(&mut path, listeners)?;
-        if let Some(token) = self.state.tokens.get_mut(task) {
+    pub(crate) fn notify(&mut self, path: &mut Path<'a>, listeners: &[Action]) -> Result<(), Failure> {
+        let node = path.node;
+        listeners.iter().try_for_each(|listener| listener.run(self, &node.id, path))
+    }
+
+    /// Acts where a token rests, as if its path were moving.
+    pub(crate) fn at_rest<T>(
+        &mut self,
+        id: TokenId,
+        act: impl FnOnce(&mut Self, &mut Path<'a>) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let (node, scope) = (self.node_at(id)?, self.state.tokens.parent(id));
+        let locals = self.state.tokens.get_mut(id).map(|token| std::mem::take(&mut token.locals));
+        let mut path = Path { node, scope, locals: locals.unwrap_or_default() };
+        let outcome = act(self, &mut path);
+        if let Some(token) = self.state.tokens.get_mut(id) {
             token.locals = path.locals;
         }
-        Ok(())
+        outcome
+    }
+
+    pub(crate) fn notify_task(&mut self, task: TokenId, listeners: &[Action]) -> Result<(), Failure> {
+        if listeners.is_empty() {
+            return Ok(());
+        }
+        self.task = task;
+        self.at_rest(task, |run, path| run.notify(path, listeners))
     }
 
     /// Trimmed text. `None` if there is no expression, or if it gives null or a blank.
@@ -201,6 +254,10 @@ pub(crate) fn identifier(text: &str) -> Result<String, String> {
         return Err(format!("o valor '{}' passa de {MAX_NAME} caracteres", excerpt(text)));
     }
     Ok(text.to_owned())
+}
+
+pub(crate) fn variable_name(text: &str) -> Result<String, String> {
+    check_name(text).map_err(|error| error.message).and_then(|()| identifier(text))
 }
 
 /// A number's text, without a fraction of zeros.

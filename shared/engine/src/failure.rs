@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
+use crate::Need;
+
 /// The model's own failure, or a command that names no such task or wait. Nothing of the step is kept.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
@@ -10,14 +12,25 @@ pub struct Failure {
     pub code: &'static str,
     pub element_id: Option<Arc<str>>,
     pub message: String,
+    /// The code of the BPMN error that a script threw.
+    pub(crate) thrown: Option<Box<str>>,
+    /// It is no fault of the model's: with this in the library, the step can be run again.
+    pub need: Option<Box<Need>>,
 }
 
 impl Failure {
     pub(crate) fn new(code: &'static str, message: impl Into<String>) -> Self {
-        Self { code, element_id: None, message: message.into() }
+        Self { code, element_id: None, message: message.into(), thrown: None, need: None }
+    }
+
+    pub(crate) fn needing(need: Need) -> Self {
+        Self { need: Some(need.into()), ..Self::new("not_loaded", "Falta carregar um modelo.") }
     }
 
     pub(crate) fn at(element: &Arc<str>, code: &'static str, cause: impl Display) -> Self {
-        Self { code, element_id: Some(element.clone()), message: format!("Falha no elemento '{element}': {cause}.") }
+        Self {
+            element_id: Some(element.clone()),
+            ..Self::new(code, format!("Falha no elemento '{element}': {cause}."))
+        }
     }
 }

@@ -81,6 +81,7 @@ pub(crate) enum Ending {
 }
 
 /// Collects the events of one step.
+#[derive(Default)]
 pub(crate) struct Recorder {
     events: Vec<HistoryEvent>,
     /// Where each token that this step opened has its event. Ids only grow, so this is sorted.

@@ -3,11 +3,15 @@
 //! [`step`] applies a command to the [`State`] of a [`Model`]. The crate root holds what every kind of model shares.
 
 pub mod bpmn;
+mod call;
+mod code;
 mod command;
 mod evaluate;
 mod failure;
 mod finding;
 mod history;
+mod job;
+mod library;
 mod model;
 mod run;
 mod schedule;
@@ -15,26 +19,48 @@ mod state;
 mod step;
 mod task;
 mod tokens;
+mod variables;
 mod wait;
 
 use esteira_xml as xml;
 use serde::{Deserialize, Serialize};
 
-pub use command::{BotRequest, Command, Context, Effect};
+pub use bpmn::elements::connector::{CONNECTORS, Connector, Parameter};
+pub use bpmn::elements::start_event::Starter;
+pub use call::Call;
+pub use command::{BotFailure, BotName, BotOutcome, BotRequest, Command, Context, Effect, EndedCall, Event};
 pub use failure::Failure;
 pub use finding::{Finding, Severity};
 pub use history::{Activity, ActivityStatus, HistoryEvent, activities};
-pub use model::Model;
+pub use job::{Retries, retries};
+pub use library::{Library, ModelName, Need};
+pub use model::{Model, ModelKind};
+pub use schedule::Alarm;
 pub use state::State;
 pub use step::{Step, step};
 pub use task::UserTask;
-pub use wait::{Wait, WaitKind};
+pub use wait::{Channel, Errand, Subscription, Wait, WaitKind};
 
 pub type Variables = serde_json::Map<String, serde_json::Value>;
 
 /// Names a task or a wait. Never reused within an instance, so a late command finds nothing.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct TokenId(pub u32);
+
+impl TokenId {
+    /// The instance at the top of a call tree, which is a scope but has no token.
+    pub const ROOT: Self = Self(0);
+
+    /// The id that users know this instance by, given that of its call tree.
+    pub fn instance_id(self, root: impl std::fmt::Display) -> String {
+        if self == Self::ROOT { root.to_string() } else { format!("{root}.{}", self.0) }
+    }
+
+    /// The same for this task or wait.
+    pub fn wait_id(self, root: impl std::fmt::Display) -> String {
+        format!("{root}-{}", self.0)
+    }
+}
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -4,23 +4,48 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use esteira_expr::Expression;
+use serde::{Deserialize, Serialize};
 
-use crate::Failure;
 use crate::bpmn::elements::Kind;
 use crate::bpmn::elements::data_object::DataObjects;
 use crate::bpmn::elements::listeners::Listeners;
 use crate::bpmn::elements::repetition::Repetition;
 use crate::bpmn::flow::Flow;
+use crate::job::Jobs;
+use crate::{BotName, Failure};
 
 /// A position in [`Model::nodes`]. Never stored, so that the compiler may change under running instances.
 pub(crate) type NodeIndex = usize;
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ModelKind {
+    #[default]
+    Bpmn,
+    Cmmn,
+}
+
+impl ModelKind {
+    pub(crate) fn noun(self) -> &'static str {
+        match self {
+            Self::Bpmn => "o processo",
+            Self::Cmmn => "o caso",
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct Model {
+    pub(crate) kind: ModelKind,
     pub(crate) key: String,
     pub(crate) name: Option<String>,
     pub(crate) documentation: Option<String>,
     pub(crate) body: Body,
+    /// Every element at which an instance can begin.
+    pub(crate) starts: Vec<NodeIndex>,
+    pub(crate) watches_variables: bool,
+    /// A step in it may fail with a `Need`.
+    pub(crate) uses_library: bool,
     pub(crate) listeners: Listeners,
     pub(crate) nodes: Vec<Node>,
     pub(crate) by_id: HashMap<Arc<str>, NodeIndex>,
@@ -53,9 +78,26 @@ pub(crate) struct Node {
     pub(crate) listeners: Listeners,
     pub(crate) repetition: Option<Repetition>,
     pub(crate) skip: Option<Box<Expression>>,
+    pub(crate) jobs: Jobs,
+    pub(crate) quantities: Quantities,
+}
+
+/// How many tokens an activity takes to start, and how many it gives each outgoing flow.
+#[derive(Debug)]
+pub(crate) struct Quantities {
+    pub(crate) start: u32,
+    pub(crate) completion: u32,
 }
 
 impl Model {
+    pub fn kind(&self) -> ModelKind {
+        self.kind
+    }
+
+    pub fn uses_library(&self) -> bool {
+        self.uses_library
+    }
+
     pub fn key(&self) -> &str {
         &self.key
     }
@@ -84,9 +126,12 @@ impl Model {
         Some(self.find(id)?.tag)
     }
 
-    /// Where a bot step leaves its run's result.
-    pub fn result_variable(&self, id: &str) -> Option<&str> {
-        if let Kind::BotTask(task) = &self.find(id)?.kind { task.result_variable.as_deref() } else { None }
+    /// The Java classes and beans that it names, each with its element.
+    pub fn delegates(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.nodes.iter().filter_map(|node| match &node.kind {
+            Kind::BotTask(task) if task.named_as == BotName::Delegate => Some((&*node.id, task.bot.source())),
+            _ => None,
+        })
     }
 
     fn find(&self, id: &str) -> Option<&Node> {
@@ -96,6 +141,11 @@ impl Model {
     /// The node that a stored token names.
     pub(crate) fn node(&self, id: &Arc<str>) -> Result<&Node, Failure> {
         self.find(id).ok_or_else(|| mismatch(id))
+    }
+
+    pub(crate) fn flow_into(&self, target: &Node, id: &str) -> Option<&Flow> {
+        let (_, source) = target.incoming.iter().find(|(flow, _)| **flow == *id)?;
+        self.nodes[*source].outgoing.iter().find(|flow| *flow.id == *id)
     }
 
     pub(crate) fn each<'a>(&'a self, indexes: &'a [NodeIndex]) -> impl Iterator<Item = &'a Node> + Clone {

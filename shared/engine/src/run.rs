@@ -3,17 +3,20 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use esteira_expr::Budget;
+use jiff::Timestamp;
 
 use crate::bpmn::elements::{
-    self, catching, compensation, conditional, exclusive_gateway, inclusive_gateway, subprocess,
+    self, ad_hoc, call_activity, catching, compensation, conditional, exclusive_gateway, inclusive_gateway, subprocess,
+    user_task, variable_listener,
 };
 use crate::bpmn::flow::Flow;
 use crate::history::{Ending, Recorder};
 use crate::model::{Model, Node};
 use crate::state::State;
-use crate::step::Step;
+use crate::step::{Step, no_such_wait};
 use crate::tokens::{ROOT, Token, TokenKind};
-use crate::{Context, Effect, Failure, Status, TokenId, Variables};
+use crate::variables::Scratch;
+use crate::{Context, Effect, EndedCall, Failure, Status, TokenId, Variables};
 
 /// Elements that one step may enter.
 const MAX_ENTRIES: u32 = 100_000;
@@ -37,16 +40,31 @@ impl<'a> Path<'a> {
 /// advance in turns, and all of them run their task before any tests the conditions that follow it.
 enum Move<'a> {
     Enter(Option<&'a Flow>),
+    /// Goes on entering, after a job.
+    Begin(Option<&'a Flow>),
+    /// Does the element's work, a turn after it was entered.
+    Act,
     Leave,
+    /// Goes on leaving, after a job.
+    Depart,
     /// Leaves by a flow that is already chosen.
     Take(&'a Flow),
+    /// Only has its scope looked at again.
+    Look,
 }
 
 pub(crate) struct Run<'a> {
-    pub(crate) model: &'a Model,
+    /// The model at the top of the call tree.
+    pub(crate) root: &'a Model,
     pub(crate) context: &'a Context<'a>,
     pub(crate) state: State,
-    pub(crate) history: Recorder,
+    history: Recorder,
+    called: BTreeMap<TokenId, Recorder>,
+    pub(crate) scratch: Scratch,
+    /// When what the step deals with happened.
+    pub(crate) as_of: Timestamp,
+    /// Of a listener that ran while its task was being removed.
+    pub(crate) late_failure: Option<Failure>,
     pub(crate) effects: Vec<Effect>,
     pub(crate) budget: Budget,
     /// The task whose listeners are running.
@@ -66,7 +84,11 @@ pub(crate) struct Run<'a> {
 impl<'a> Run<'a> {
     pub(crate) fn new(model: &'a Model, state: State, context: &'a Context<'a>) -> Self {
         Self {
-            model,
+            root: model,
+            called: BTreeMap::new(),
+            scratch: Scratch::default(),
+            as_of: context.now,
+            late_failure: None,
             context,
             last_inherited: state.last_token,
             state,
@@ -99,8 +121,44 @@ impl<'a> Run<'a> {
 
     /// Completes an element that did not have to wait.
     pub(crate) fn pass(&mut self, path: Path<'a>) {
-        self.history.pass(&path.node.id);
+        self.record(&path);
         self.leave(path);
+    }
+
+    /// Notes in the history that the path's element has completed.
+    pub(crate) fn record(&mut self, path: &Path) {
+        self.history_of(self.state.tokens.instance_of(path.scope)).pass(&path.node.id);
+    }
+
+    fn history_of(&mut self, instance: TokenId) -> &mut Recorder {
+        if instance == ROOT { &mut self.history } else { self.called.entry(instance).or_default() }
+    }
+
+    pub(crate) fn node_of(&self, token: &Token) -> Result<&'a Node, Failure> {
+        self.model_of(token.instance)?.node(&token.element)
+    }
+
+    pub(crate) fn node_at(&self, id: TokenId) -> Result<&'a Node, Failure> {
+        self.node_of(self.state.tokens.get(id).ok_or_else(no_such_wait)?)
+    }
+
+    pub(crate) fn resume_entering(&mut self, path: Path<'a>, via: Option<&'a Flow>) {
+        self.push(path, Move::Begin(via));
+    }
+
+    pub(crate) fn act_next_turn(&mut self, path: Path<'a>) {
+        self.push(path, Move::Act);
+    }
+
+    pub(crate) fn resume_leaving(&mut self, path: Path<'a>) {
+        self.push(path, Move::Depart);
+    }
+
+    /// Has a scope complete if nothing is left in it, though no path moves there.
+    pub(crate) fn look_at(&mut self, scope: TokenId) -> Result<(), Failure> {
+        let model = self.model_at(scope)?;
+        self.push(Path::new(&model.nodes[model.body.start], scope), Move::Look);
+        Ok(())
     }
 
     pub(crate) fn leave(&mut self, path: Path<'a>) {
@@ -136,7 +194,11 @@ impl<'a> Run<'a> {
         match next {
             _ if self.swept.get(&scope).is_some_and(|last| serial <= *last) => {}
             Move::Enter(via) => elements::enter(self, path, via)?,
+            Move::Begin(via) => elements::begin(self, path, via)?,
+            Move::Act => elements::act(self, path, None)?,
+            Move::Look => {}
             Move::Leave => elements::leave(self, path)?,
+            Move::Depart => elements::depart(self, path)?,
             Move::Take(flow) => exclusive_gateway::leave(self, path, flow)?,
         }
         conditional::check_around(self, scope)?;
@@ -147,6 +209,8 @@ impl<'a> Run<'a> {
         } else if self.state.tokens.work(scope).next().is_some() {
             subprocess::disarm_if_completing(self, scope)?;
             inclusive_gateway::fire_ready(self, scope)
+        } else if ad_hoc::goes_on(self, scope)? {
+            Ok(())
         } else {
             self.complete(scope)
         }
@@ -159,13 +223,16 @@ impl<'a> Run<'a> {
                 self.advance(path, next, serial)?;
             }
             conditional::check_all(&mut self)?;
+            variable_listener::check_all(&mut self)?;
             if self.queue.is_empty() {
                 break;
             }
         }
-        let Self { state, history, mut effects, .. } = self;
+        let Self { state, history, called, mut effects, late_failure, .. } = self;
+        late_failure.map_or(Ok(()), Err)?;
         effects.retain(|effect| !matches!(effect, Effect::QueueRun { wait, .. } if state.tokens.get(*wait).is_none()));
-        Ok(Step { state, history: history.finish(), effects })
+        let called = called.into_iter().map(|(instance, history)| (instance, history.finish())).collect();
+        Ok(Step { state, history: history.finish(), called, effects })
     }
 
     fn is_open(&self, scope: TokenId) -> bool {
@@ -188,35 +255,48 @@ impl<'a> Run<'a> {
         let boundaries = if is_whole { &node.boundaries[..] } else { &[] };
         self.spend(node, size_of::<Token>() * (1 + boundaries.len()))?;
         self.state.last_token = id;
+        let instance = if let TokenKind::Instance(_) = kind { id } else { self.state.tokens.instance_of(scope) };
         if kind.is_activity() {
-            self.history.open(&node.id, id, matches!(kind, TokenKind::Task(_)));
+            self.history_of(instance).open(&node.id, id, matches!(kind, TokenKind::Task(_)));
         }
-        self.state.tokens.insert(id, Token { element: node.id.clone(), parent: scope, locals, kind });
-        catching::arm(self, self.model.each(boundaries), id)?;
+        self.state.tokens.insert(id, Token { element: node.id.clone(), parent: scope, instance, locals, kind });
+        if !boundaries.is_empty() {
+            catching::arm(self, self.model_of(instance)?.each(boundaries), id)?;
+        }
         Ok(id)
     }
 
-    /// Ends an activity or a scope normally, whatever is still in it, and carries on from there.
+    /// Ends an activity, a scope or an instance normally, whatever is still in it, and carries on from there.
     pub(crate) fn complete(&mut self, id: TokenId) -> Result<(), Failure> {
-        if id == ROOT {
-            let model = self.model;
-            if let Some(start) = model.nodes.get(model.body.start) {
-                self.notify(&mut Path::new(start, ROOT), &model.listeners.end)?;
-            }
+        if self.state.tokens.instance_of(id) == id {
+            return self.complete_instance(id);
+        }
+        let node = self.node_at(id)?;
+        compensation::hand_over(self, id)?;
+        if let Some(Token { parent, locals, .. }) = self.close(id, Ending::Completed) {
+            self.push(Path { node, scope: parent, locals }, Move::Leave);
+        }
+        Ok(())
+    }
+
+    fn complete_instance(&mut self, instance: TokenId) -> Result<(), Failure> {
+        let model = self.model_of(instance)?;
+        self.notify(&mut Path::new(&model.nodes[model.body.start], instance), &model.listeners.end)?;
+        if instance == ROOT {
             self.end(Status::Completed);
             return Ok(());
         }
-        compensation::hand_over(self, id)?;
-        if let Some(Token { element, parent, locals, .. }) = self.close(id, Ending::Completed) {
-            self.push(Path { node: self.model.node(&element)?, scope: parent, locals }, Move::Leave);
-        }
-        Ok(())
+        call_activity::take_outputs(self, instance)?;
+        let activity = self.state.tokens.parent(instance);
+        self.close(instance, Ending::Completed);
+        self.complete(activity)
     }
 
     pub(crate) fn end(&mut self, status: Status) {
         self.cancel_below(ROOT);
         self.state.status = status;
         self.state.last_token = ROOT;
+        self.state.remembered.clear();
     }
 
     /// Removes a token and cancels everything below it.
@@ -225,21 +305,37 @@ impl<'a> Run<'a> {
         self.remove(id, ending)
     }
 
+    /// Innermost first, so that each still has its scopes around it.
     fn cancel_below(&mut self, parent: TokenId) {
         let mut doomed: Vec<_> = self.state.tokens.children(parent).collect();
-        while let Some(id) = doomed.pop() {
+        let mut next = 0;
+        while let Some(id) = doomed.get(next).copied() {
             doomed.extend(self.state.tokens.children(id));
+            next += 1;
+        }
+        for id in doomed.into_iter().rev() {
             self.remove(id, Ending::Cancelled);
         }
     }
 
     fn remove(&mut self, id: TokenId, ending: Ending) -> Option<Token> {
-        let token = self.state.tokens.remove(id)?;
-        if token.kind.is_activity() {
-            self.history.close(&token.element, id, ending);
+        if let Err(failure) = user_task::before_removal(self, id) {
+            self.late_failure.get_or_insert(failure);
         }
-        if token.kind == TokenKind::Bot && ending == Ending::Cancelled && id <= self.last_inherited {
-            self.effects.push(Effect::CancelRun { wait: id });
+        let mut token = self.state.tokens.remove(id)?;
+        if token.kind.is_activity() {
+            self.history_of(token.instance).close(&token.element, id, ending);
+        }
+        match &token.kind {
+            TokenKind::Bot if ending == Ending::Cancelled && id <= self.last_inherited => {
+                self.effects.push(Effect::CancelRun { wait: id, activity_id: token.element.clone() });
+            }
+            TokenKind::Instance(call) => {
+                let status = if ending == Ending::Completed { Status::Completed } else { Status::Cancelled };
+                let (call, variables) = ((**call).clone(), std::mem::take(&mut token.locals));
+                self.effects.push(Effect::CallEnded(EndedCall { id, call, status, variables }.into()));
+            }
+            _ => {}
         }
         Some(token)
     }

@@ -1,4 +1,4 @@
-//! ISO 8601 dates, durations and cycles. Days and months follow the tenant's calendar, so 09:00 stays 09:00
+//! ISO 8601 dates, durations and cycles, and cron. Days and months follow the tenant's calendar, so 09:00 stays 09:00
 //! across daylight saving.
 
 use esteira_expr::excerpt;
@@ -15,8 +15,8 @@ type Invalid = String;
 
 /// When a timer fires, and whether it will again.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Alarm {
-    pub(crate) due: Timestamp,
+pub struct Alarm {
+    pub due: Timestamp,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     cycle: Option<Box<Cycle>>,
 }
@@ -25,7 +25,11 @@ pub(crate) struct Alarm {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 struct Cycle {
     anchor: Timestamp,
+    /// A duration, or else a cron expression, which needs no anchor.
     period: String,
+    /// The one that the model names, instead of the tenant's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    zone: Option<String>,
     /// Firings still to come, the armed one included.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     left: Option<u32>,
@@ -41,17 +45,39 @@ pub(crate) fn moment(text: &str, now: Timestamp, zone: &TimeZone) -> Result<Time
     add(now, duration(text)?, zone).ok_or_else(|| format!("a duração '{}' é longa demais", excerpt(text)))
 }
 
+/// A duration that does not depend on a calendar.
+pub(crate) fn pause(text: &str) -> Result<SignedDuration, Invalid> {
+    duration(text)?;
+    moment(text, Timestamp::UNIX_EPOCH, &TimeZone::UTC).map(Timestamp::as_duration)
+}
+
+/// The zone in `2030-01-01T09:00[America/Manaus]` or `0 0 9 * * ? [America/Manaus]`, and the text without it.
+fn take_zone(text: &str) -> Result<(Option<String>, String), Invalid> {
+    let Some((before, (name, after))) = text.split_once('[').and_then(|(a, rest)| Some((a, rest.split_once(']')?)))
+    else {
+        return Ok((None, text.to_owned()));
+    };
+    TimeZone::get(name).map_err(|_| format!("o fuso horário '{}' não existe", excerpt(name)))?;
+    Ok((Some(name.to_owned()), format!("{}{}", before.trim_end(), after.replace(&format!("[{name}]"), ""))))
+}
+
 impl Alarm {
     pub(crate) fn once(due: Timestamp) -> Self {
         Self { due, cycle: None }
     }
 
-    /// Arms `R[n]/[start/]period[/end]`. `None` when all of its slots are past.
+    /// Arms `R[n]/[start/]period[/end]` or a cron expression. `None` when all of its slots are past.
     pub(crate) fn cycle(text: &str, now: Timestamp, zone: &TimeZone) -> Result<Option<Self>, Invalid> {
-        let invalid = || {
-            let text = excerpt(text);
-            format!("'{text}' não é um ciclo ISO 8601 como R3/PT1H ou R/2030-01-01T09:00/P1D (cron não é suportado)")
-        };
+        let invalid = || format!("'{}' não é um ciclo ISO 8601 como R3/PT1H ou R/2030-01-01T09:00/P1D", excerpt(text));
+        let (own_zone, text) = take_zone(text)?;
+        let zone = &zone_named(own_zone.as_deref(), zone);
+        if !text.starts_with('R') {
+            let due = esteira_schedule::quartz_slot_after(&text, now, zone).map_err(|cause| {
+                format!("'{}' não é um ciclo como R3/PT1H nem um cron como 0 0 9 * * ? ({cause})", excerpt(&text))
+            })?;
+            let cycle = Cycle { anchor: now, period: text, zone: own_zone, left: None, until: None };
+            return Ok(due.and_then(|due| cycle.armed(due)));
+        }
         let (count, rest) = text.strip_prefix('R').and_then(|rest| rest.split_once('/')).ok_or_else(invalid)?;
         let count =
             Some(count).filter(|it| !it.is_empty()).map(str::parse::<u32>).transpose().map_err(|_| invalid())?;
@@ -64,7 +90,7 @@ impl Alarm {
             None => (rest, None),
         };
         let anchor = start.unwrap_or(now);
-        let mut cycle = Cycle { anchor, period: period.to_owned(), left: count, until };
+        let mut cycle = Cycle { anchor, period: period.to_owned(), zone: own_zone, left: count, until };
         if add(anchor, duration(period)?, zone).is_some_and(|next| next.duration_since(anchor) < MIN_PERIOD) {
             return Err(format!("o período de um ciclo deve ser de ao menos {} segundo", MIN_PERIOD.as_secs()));
         }
@@ -76,11 +102,21 @@ impl Alarm {
         Ok(cycle.armed(due))
     }
 
+    /// Ends a cycle at `until`, if it would not end before.
+    pub(crate) fn ending(self, until: Timestamp) -> Option<Self> {
+        let Some(cycle) = self.cycle else { return Some(self) };
+        Cycle { until: Some(cycle.until.map_or(until, |own| own.min(until))), ..*cycle }.armed(self.due)
+    }
+
     /// The alarm that follows this one's firing. Slots missed meanwhile are skipped, not fired in a burst.
-    pub(crate) fn next(&self, now: Timestamp, zone: &TimeZone) -> Option<Self> {
+    pub fn next(&self, now: Timestamp, zone: &TimeZone) -> Option<Self> {
         let mut cycle = self.cycle.as_deref()?.clone();
         cycle.left = cycle.left.map(|left| left.saturating_sub(1));
-        let (_, due) = cycle.slot_after(now.max(self.due), zone)?;
+        let (after, zone) = (now.max(self.due), &zone_named(cycle.zone.as_deref(), zone));
+        let due = match cycle.period.starts_with('P') {
+            true => cycle.slot_after(after, zone)?.1,
+            false => esteira_schedule::quartz_slot_after(&cycle.period, after, zone).ok()??,
+        };
         cycle.armed(due)
     }
 }
@@ -106,6 +142,10 @@ impl Cycle {
         }
         Some((low, slot(low)?))
     }
+}
+
+fn zone_named(name: Option<&str>, otherwise: &TimeZone) -> TimeZone {
+    name.and_then(|name| TimeZone::get(name).ok()).unwrap_or_else(|| otherwise.clone())
 }
 
 fn add(time: Timestamp, span: Span, zone: &TimeZone) -> Option<Timestamp> {

@@ -1,7 +1,11 @@
-//! Applies one command to an instance.
+//! Applies one command to an instance, and to those that it has called.
 
-use crate::bpmn::elements::{bot_task, catching, subprocess, user_task};
-use crate::model::Model;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::bpmn::elements::{ad_hoc, bot_task, catching, signal, start_event, user_task};
+use crate::job::Stage;
+use crate::model::{Model, Node};
 use crate::run::{Path, Run};
 use crate::state::State;
 use crate::tokens::{ROOT, TokenKind};
@@ -11,6 +15,8 @@ use crate::{Command, Context, Effect, Failure, HistoryEvent, Status, TokenId, Va
 pub struct Step {
     pub state: State,
     pub history: Vec<HistoryEvent>,
+    /// The history of each called instance.
+    pub called: BTreeMap<TokenId, Vec<HistoryEvent>>,
     pub effects: Vec<Effect>,
 }
 
@@ -18,39 +24,64 @@ pub struct Step {
 pub fn step(model: &Model, state: State, command: Command, context: &Context) -> Result<Step, Failure> {
     let mut run = Run::new(model, state, context);
     match command {
-        Command::Start { variables } => start(&mut run, variables)?,
+        Command::Start { at, variables, deferred } => start_root(&mut run, at, variables, deferred)?,
         Command::CompleteTask { task, variables } => user_task::complete(&mut run, task, variables)?,
         Command::AssignTask { task, assignee } => user_task::assign(&mut run, task, assignee)?,
         Command::Trigger { wait, variables } => trigger(&mut run, wait, variables)?,
-        Command::BotSucceeded { wait, result } => bot_task::succeed(&mut run, wait, result)?,
-        Command::BotFailed { wait, result, message } => bot_task::fail(&mut run, wait, result, &message)?,
+        Command::Signal { signal, sent, deferred } => signal::receive(&mut run, &signal, sent, deferred)?,
+        Command::BotEnded { wait, outcome } => bot_task::end(&mut run, wait, outcome)?,
         Command::Cancel => cancel(&mut run)?,
     }
     run.finish()
 }
 
-fn start(run: &mut Run, variables: Variables) -> Result<(), Failure> {
+fn start_root(run: &mut Run, at: Option<Arc<str>>, variables: Variables, deferred: bool) -> Result<(), Failure> {
     if run.state.status != Status::Running || run.state.last_token != ROOT {
         return Err(Failure::new("already_started", "A instância já foi iniciada."));
     }
-    let model = run.model;
-    let start = model.nodes.get(model.body.start);
-    let start = start.ok_or_else(|| Failure::new("not_deployable", "O modelo tem erros e não pode ser executado."))?;
-    run.receive(ROOT, variables)?;
-    for (name, value) in &model.body.data.initial {
-        run.state.variables.entry(name).or_insert_with(|| value.clone());
+    let model = run.root;
+    match at.map(|id| model.node(&id)).transpose()? {
+        Some(event) if deferred => {
+            run.receive(ROOT, variables)?;
+            run.defer(Path::new(event, ROOT), Stage::Start)
+        }
+        event => start(run, ROOT, model, event, variables),
     }
-    run.notify(&mut Path::new(start, ROOT), &model.listeners.start)?;
-    subprocess::begin(run, ROOT, &model.body, start)
+}
+
+/// Sets off the root or a called instance.
+pub(crate) fn start<'a>(
+    run: &mut Run<'a>,
+    instance: TokenId,
+    model: &'a Model,
+    event: Option<&'a Node>,
+    variables: Variables,
+) -> Result<(), Failure> {
+    if model.body.start >= model.nodes.len() {
+        return Err(Failure::new("not_deployable", "O modelo tem erros e não pode ser executado."));
+    }
+    run.receive(instance, variables)?;
+    start_event::start_process(run, instance, model, event)
 }
 
 fn trigger(run: &mut Run, wait: TokenId, variables: Variables) -> Result<(), Failure> {
-    run.receive(wait, variables)?;
-    match run.state.tokens.get(wait).map(|token| &token.kind) {
-        Some(TokenKind::Timer(_)) => run.complete(wait),
-        Some(TokenKind::ArmedTimer(_)) => catching::fire_timer(run, wait),
-        Some(TokenKind::Bot) => {
-            run.effects.push(Effect::CancelRun { wait });
+    let token = run.state.tokens.get(wait).ok_or_else(no_such_wait)?;
+    match token.kind {
+        TokenKind::Job(_) => run.run_job(wait, variables),
+        TokenKind::Subscription(_) => catching::happen(run, wait, variables),
+        TokenKind::ArmedTimer(_) => {
+            run.receive(wait, variables)?;
+            catching::happen(run, wait, Variables::new())
+        }
+        TokenKind::Enabled => {
+            run.receive(wait, variables)?;
+            ad_hoc::choose(run, wait)
+        }
+        TokenKind::Timer(_) | TokenKind::Bot => {
+            if token.kind == TokenKind::Bot {
+                run.effects.push(Effect::CancelRun { wait, activity_id: token.element.clone() });
+            }
+            run.receive(wait, variables)?;
             run.complete(wait)
         }
         _ => Err(no_such_wait()),
@@ -62,6 +93,8 @@ fn cancel(run: &mut Run) -> Result<(), Failure> {
         return Err(Failure::new("instance_ended", "A instância já terminou."));
     }
     run.end(Status::Cancelled);
+    // A listener that fails must not keep an instance from being cancelled.
+    run.late_failure = None;
     Ok(())
 }
 

@@ -10,11 +10,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::bpmn::elements::repetition::Progress;
+use crate::job::{Job, Stage};
 use crate::schedule::Alarm;
-use crate::{TokenId, UserTask, Variables, is_default};
+use crate::{Call, Subscription, TokenId, UserTask, Variables, is_default};
 
-/// The instance itself, which is a scope but has no token.
-pub(crate) const ROOT: TokenId = TokenId(0);
+pub(crate) const ROOT: TokenId = TokenId::ROOT;
 const LAST: TokenId = TokenId(u32::MAX);
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -23,6 +23,9 @@ pub(crate) struct Token {
     pub(crate) element: Arc<str>,
     #[serde(rename = "in", default, skip_serializing_if = "is_default")]
     pub(crate) parent: TokenId,
+    /// The called instance that it is in, or that it is.
+    #[serde(rename = "of", default, skip_serializing_if = "is_default")]
+    pub(crate) instance: TokenId,
     /// Visible to this token and to all below it.
     #[serde(rename = "vars", default, skip_serializing_if = "Variables::is_empty")]
     pub(crate) locals: Variables,
@@ -42,7 +45,16 @@ pub(crate) enum TokenKind {
     ArmedTimer(Alarm),
     /// A conditional event that listens for its parent, and whether its condition held when last looked at.
     Watch(bool),
-    /// An event-based gateway or a conditional catch event, which waits for the tokens below it.
+    /// A variable listener event that listens for its parent.
+    VariableWatch,
+    /// A message or a signal that listens for its parent.
+    Subscription(Box<Subscription>),
+    /// An activity that its parent may choose to run.
+    Enabled,
+    Job(Box<Job>),
+    /// Below the activity that called it, whose element it names.
+    Instance(Box<Call>),
+    /// An event-based gateway, a catch event or a receive task, which waits for the tokens below it.
     Listening,
     Join(Arrivals),
     /// A repeated activity as a whole.
@@ -67,7 +79,9 @@ enum Role {
 impl TokenKind {
     fn role(&self) -> Role {
         match self {
-            Self::ArmedTimer(_) | Self::Watch(_) => Role::Listener,
+            Self::ArmedTimer(_) | Self::Watch(_) | Self::VariableWatch | Self::Subscription(_) | Self::Enabled => {
+                Role::Listener
+            }
             Self::Compensable(_) => Role::Record,
             _ => Role::Work,
         }
@@ -75,7 +89,20 @@ impl TokenKind {
 
     /// Whether the history has a row that stays active for as long as the token lives.
     pub(crate) fn is_activity(&self) -> bool {
-        matches!(self, Self::Scope | Self::Task(_) | Self::Bot | Self::Timer(_) | Self::Listening)
+        match self {
+            Self::Job(job) => matches!(job.stage, Stage::Errand(_)),
+            _ => matches!(self, Self::Scope | Self::Task(_) | Self::Bot | Self::Timer(_) | Self::Listening),
+        }
+    }
+}
+
+impl Token {
+    pub(crate) fn subscription(&self) -> Option<&Subscription> {
+        if let TokenKind::Subscription(subscription) = &self.kind { Some(subscription) } else { None }
+    }
+
+    fn subscribed_name(&self) -> Option<Arc<str>> {
+        self.subscription()?.name.clone()
     }
 }
 
@@ -86,6 +113,8 @@ pub(crate) struct Tokens {
     joins: BTreeMap<(TokenId, Arc<str>), TokenId>,
     /// Each with its parent first.
     watches: BTreeSet<(TokenId, TokenId)>,
+    variable_watches: BTreeSet<TokenId>,
+    subscriptions: BTreeSet<(Arc<str>, TokenId)>,
 }
 
 impl Tokens {
@@ -112,11 +141,11 @@ impl Tokens {
 
     pub(crate) fn insert(&mut self, id: TokenId, token: Token) {
         self.by_parent.insert((token.parent, token.kind.role(), id));
-        if let TokenKind::Join(_) = token.kind {
-            self.joins.insert((token.parent, token.element.clone()), id);
-        }
-        if let TokenKind::Watch(_) = token.kind {
-            self.watches.insert((token.parent, id));
+        match token.kind {
+            TokenKind::Join(_) => drop(self.joins.insert((token.parent, token.element.clone()), id)),
+            TokenKind::Watch(_) => drop(self.watches.insert((token.parent, id))),
+            TokenKind::VariableWatch => drop(self.variable_watches.insert(id)),
+            _ => self.subscriptions.extend(token.subscribed_name().map(|name| (name, id))),
         }
         self.by_id.insert(id, token);
     }
@@ -128,7 +157,17 @@ impl Tokens {
             self.joins.remove(&(token.parent, token.element.clone()));
         }
         self.watches.remove(&(token.parent, id));
+        self.variable_watches.remove(&id);
+        token.subscribed_name().map(|name| self.subscriptions.remove(&(name, id)));
         Some(token)
+    }
+
+    pub(crate) fn parent(&self, id: TokenId) -> TokenId {
+        self.get(id).map_or(ROOT, |token| token.parent)
+    }
+
+    pub(crate) fn instance_of(&self, id: TokenId) -> TokenId {
+        self.get(id).map_or(ROOT, |token| token.instance)
     }
 
     pub(crate) fn children(&self, parent: TokenId) -> impl Iterator<Item = TokenId> {
@@ -161,6 +200,14 @@ impl Tokens {
         self.watches.range((host, ROOT)..=(host, LAST)).map(|key| key.1)
     }
 
+    pub(crate) fn variable_watches(&self) -> impl Iterator<Item = TokenId> {
+        self.variable_watches.iter().copied()
+    }
+
+    pub(crate) fn subscribed_to(&self, name: &Arc<str>) -> impl Iterator<Item = TokenId> {
+        self.subscriptions.range((name.clone(), ROOT)..=(name.clone(), LAST)).map(|key| key.1)
+    }
+
     pub(crate) fn is_loop(&self, id: TokenId) -> bool {
         self.get(id).is_some_and(|token| matches!(token.kind, TokenKind::Loop(_)))
     }
@@ -178,6 +225,12 @@ impl Tokens {
     pub(crate) fn lineage(&self, id: TokenId) -> impl Iterator<Item = (TokenId, &Token)> {
         let entry = |id| Some((id, self.get(id)?));
         std::iter::successors(entry(id), move |(_, token)| entry(token.parent))
+    }
+
+    /// The part of its lineage that is in its own instance.
+    pub(crate) fn scopes(&self, id: TokenId) -> impl Iterator<Item = (TokenId, &Token)> {
+        let instance = self.instance_of(id);
+        self.lineage(id).take_while(move |(_, token)| token.instance == instance)
     }
 
     pub(crate) fn join(&self, scope: TokenId, gateway: &Arc<str>) -> Option<TokenId> {

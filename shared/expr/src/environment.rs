@@ -21,6 +21,8 @@ pub enum Reach {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Fact {
     InstanceId,
+    /// Of the instance at the top of the call tree.
+    RootInstanceId,
     BusinessKey,
     DefinitionKey,
     ActivityId,

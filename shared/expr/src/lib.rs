@@ -43,11 +43,6 @@ impl Expression {
         Self::parse_in(source, Dialect::default())
     }
 
-    /// For a task listener, where `task` is the task and not a variable.
-    pub fn parse_with_task(source: &str) -> Result<Self, Error> {
-        Self::parse_in(source, Dialect { has_task: true, ..Dialect::default() })
-    }
-
     pub fn parse_in(source: &str, dialect: Dialect) -> Result<Self, Error> {
         let (root, writes) = parser::parse(source, dialect)?;
         Ok(Self { source: source.into(), root, writes })

@@ -51,7 +51,8 @@ fn variable_method(object: &str, method: &str, arguments: usize) -> Option<Membe
 
 fn fact(object: &str, property: &str) -> Option<Fact> {
     match (object, property) {
-        (_, "processInstanceId") | ("execution", "rootProcessInstanceId") => Some(Fact::InstanceId),
+        (_, "processInstanceId") => Some(Fact::InstanceId),
+        ("execution", "rootProcessInstanceId") => Some(Fact::RootInstanceId),
         ("execution", "processInstanceBusinessKey") => Some(Fact::BusinessKey),
         ("execution", "processDefinitionKey") => Some(Fact::DefinitionKey),
         ("execution", "currentActivityId" | "activityId") | ("task", "taskDefinitionKey") => Some(Fact::ActivityId),

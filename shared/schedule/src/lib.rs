@@ -2,8 +2,7 @@
 //!
 //! A record keeps a [`Recurrence`] and declares a work row at its `next` slot. The handler calls `advance`.
 
-use croner::Cron;
-use croner::parser::{CronParser, FixedTimeRule, Seconds, Year};
+use croner::parser::{CronParser, CronParserBuilder, FixedTimeRule, Seconds, Year};
 use esteira_core::{Error, Result, valid};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -44,21 +43,29 @@ impl Recurrence {
 
     pub fn slot_after(&self, time: Timestamp) -> Result<Option<Timestamp>> {
         let zone = TimeZone::get(&self.timezone).map_err(Error::internal)?;
-        Ok(self.parse()?.find_next_occurrence(&time.to_zoned_datetime(zone), false).ok().map(|slot| slot.timestamp()))
+        let dialect = CronParser::builder().seconds(Seconds::Disallowed).year(Year::Disallowed);
+        slot_after(dialect, &self.cron, time, &zone)
+            .map_err(|cause| Error::invalid_field("cron", format!("use cinco campos, como 0 9 * * 1-5 ({cause})")))
     }
+}
 
-    fn parse(&self) -> Result<Cron> {
-        let invalid = |cause| Error::invalid_field("cron", format!("use cinco campos, como 0 9 * * 1-5 ({cause})"));
-        if self.cron.len() > LONGEST_EXPRESSION {
-            return Err(invalid(format!("no máximo {LONGEST_EXPRESSION} caracteres")));
-        }
-        let parser = CronParser::builder().seconds(Seconds::Disallowed).year(Year::Disallowed);
-        parser
-            .fixed_time_rule(FixedTimeRule::NoWildcard)
-            .build()
-            .parse(&self.cron)
-            .map_err(|error| invalid(error.to_string()))
+/// For models, whose cron is Quartz's: seconds first, an optional year last, and Sunday is 1. The error is its cause.
+pub fn quartz_slot_after(cron: &str, time: Timestamp, zone: &TimeZone) -> Result<Option<Timestamp>, String> {
+    let dialect = CronParser::builder().seconds(Seconds::Required).year(Year::Optional);
+    slot_after(dialect.alternative_weekdays(true).sloppy_ranges(true), cron, time, zone)
+}
+
+fn slot_after(
+    dialect: CronParserBuilder,
+    cron: &str,
+    time: Timestamp,
+    zone: &TimeZone,
+) -> Result<Option<Timestamp>, String> {
+    if cron.len() > LONGEST_EXPRESSION {
+        return Err(format!("no máximo {LONGEST_EXPRESSION} caracteres"));
     }
+    let cron = dialect.fixed_time_rule(FixedTimeRule::NoWildcard).build().parse(cron).map_err(|it| it.to_string())?;
+    Ok(cron.find_next_occurrence(&time.to_zoned_datetime(zone.clone()), false).ok().map(|slot| slot.timestamp()))
 }
 
 #[cfg(test)]

@@ -123,6 +123,17 @@ impl Db {
         rows(&self.merged(lists, order, None, skip.saturating_add(take)).window(skip, take).await?)
     }
 
+    /// Up to `take` rows that follow the position `after`, or the first ones.
+    pub async fn rows_after<Row: DeserializeOwned>(
+        &self,
+        list: List<Row>,
+        after: Option<impl KeyPart>,
+        take: usize,
+    ) -> Result<Vec<Row>> {
+        let after = after.map(|sort| sort.to_key());
+        rows(&self.merged(&[list], Order::Ascending, after, take).window(0, take).await?)
+    }
+
     /// A whole list, for those that stay short.
     pub async fn all_rows<Row: DeserializeOwned>(&self, list: List<Row>) -> Result<Vec<Row>> {
         self.rows(&[list], Order::Ascending, 0, usize::MAX).await

@@ -48,6 +48,11 @@ impl<'a> Tx<'a> {
         self.db
     }
 
+    /// How many records and chunks it has so far.
+    pub fn records(&self) -> usize {
+        self.values.len()
+    }
+
     /// Write the record, on the condition that the store still holds what was read.
     pub fn save<R: Record>(&mut self, record: &Stored<R>) {
         match &record.prior {

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::concurrency::release_key;
-use super::lifecycle::offer;
+use super::lifecycle::{AGENT_SILENT, offer};
 use super::records::AIM_CHECK;
 use super::{Gate, Run, RunError, RunId, RunStatus, end, let_agent_go, require_run};
 use crate::downtime::listening_since;
@@ -71,7 +71,7 @@ async fn check_silence(tx: &mut Tx<'_>, run: &mut Run, reachable_since: Timestam
         let_agent_go(tx, run).await
     } else {
         let message = format!("O agente ficou mais de {} s sem dar notícias.", claim.silence_timeout_seconds);
-        fail(tx, run, "AgentSilent", message).await
+        fail(tx, run, AGENT_SILENT, message).await
     }
 }
 

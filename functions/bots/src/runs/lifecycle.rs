@@ -16,8 +16,9 @@ use crate::registry::require_bot;
 
 const DEDUPLICATED_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 const DEFAULT_RETRY_DELAY_SECONDS: u32 = 60;
-/// The SDK's failures of a handler that was cut off or left running, so that its work may be done.
-const IN_DOUBT: [&str; 2] = ["TaskTimeout", "AgentTerminated"];
+pub const AGENT_SILENT: &str = "AgentSilent";
+/// The failures of a handler that was cut off, left running or lost, so that its work may be done.
+const IN_DOUBT: [&str; 3] = ["TaskTimeout", "AgentTerminated", AGENT_SILENT];
 const MESSAGE_IN_EVENT: usize = 500;
 
 /// A run that a process step waits for has ended. The process group handles this.
@@ -92,10 +93,13 @@ pub async fn enqueue_again(tx: &mut Tx<'_>, old: &mut Run, origin: Origin) -> Re
     insert(tx, next).await
 }
 
+pub fn is_in_doubt(error: Option<&RunError>) -> bool {
+    error.and_then(|error| error.kind.as_deref()).is_some_and(|kind| IN_DOUBT.contains(&kind))
+}
+
 /// End a run that its agent reports as failed, and retry it if its terms say so. The caller saves the run.
 pub async fn fail_and_retry(tx: &mut Tx<'_>, run: &mut Run, error: Option<RunError>) -> Result<()> {
-    let in_doubt = error.as_ref().and_then(|error| error.kind.as_deref()).is_some_and(|kind| IN_DOUBT.contains(&kind));
-    if !in_doubt && run.retries < run.request.max_retries.unwrap_or(0) {
+    if !is_in_doubt(error.as_ref()) && run.retries < run.request.max_retries.unwrap_or(0) {
         let delay = run.request.retry_delay_seconds.unwrap_or(DEFAULT_RETRY_DELAY_SECONDS);
         let gate = Gate::Until(later(tx.db().now(), Duration::from_secs(delay.into())));
         let retry = Run { gate, retries: run.retries + 1, ..successor(tx, run, run.origin).await? };

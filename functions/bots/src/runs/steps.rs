@@ -3,19 +3,23 @@
 use esteira_core::{Error, ErrorKind, Result, Uuid, Valid};
 use esteira_store::{Db, Tx};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::{NewRun, Origin, Run, RunId, RunStatus, lifecycle, require_run};
 use crate::items::{self, Item, ItemTotals};
 
 const ITEMS_IN_RESULT: u32 = 100;
+/// The id of the item whose payload a run gives back to its step.
+const OUTPUT_ITEM: &str = "variables";
 
 /// How a run ended.
 pub struct Ending {
     /// The value of the step's result variable.
     pub result: Value,
-    /// Why it did not succeed.
-    pub failure: Option<String>,
+    pub output: Map<String, Value>,
+    /// Why it did not succeed: the exception's type, and a message.
+    pub failure: Option<(Option<String>, String)>,
+    pub is_repeatable: bool,
 }
 
 #[derive(Serialize)]
@@ -44,15 +48,24 @@ pub async fn queue_again(tx: &mut Tx<'_>, id: RunId) -> Result<RunId> {
     Ok(next.id)
 }
 
-/// Cancel the run of a step that waits no longer, unless it has ended. It has no key to release and nobody to tell.
-/// True when it had succeeded.
-pub async fn cancel(tx: &mut Tx<'_>, id: RunId) -> Result<bool> {
+/// Cancel the run of a step that waits no longer, unless it has ended. Answers as `is_done`.
+pub async fn cancel(tx: &mut Tx<'_>, id: RunId) -> Result<Option<bool>> {
     let mut run = require_run(tx.db(), id).await?;
     if !run.status.has_ended() {
-        (run.status, run.ended) = (RunStatus::Canceled, Some(tx.db().now()));
+        lifecycle::end(tx, &mut run, RunStatus::Canceled, None).await?;
         tx.save(&run);
     }
-    Ok(run.status == RunStatus::Succeeded)
+    Ok(did_its_work(&run))
+}
+
+/// Whether the run has done its work, if only after it was given up. None while an agent may yet do it.
+pub async fn is_done(db: &Db, id: RunId) -> Result<Option<bool>> {
+    Ok(did_its_work(&*require_run(db, id).await?))
+}
+
+fn did_its_work(run: &Run) -> Option<bool> {
+    let is_done = run.status == RunStatus::Succeeded || run.claim.as_ref().is_some_and(|claim| claim.succeeded_late);
+    (is_done || run.status.has_ended() && !run.has_agent_at_work()).then_some(is_done)
 }
 
 /// Those of `ids` that have ended.
@@ -66,11 +79,18 @@ pub async fn ending(db: &Db, id: RunId) -> Result<Option<Ending>> {
     let failure = match (run.status, &run.error) {
         (RunStatus::Pending | RunStatus::Claimed | RunStatus::Running, _) => return Ok(None),
         (RunStatus::Succeeded, _) => None,
-        (RunStatus::Canceled, _) => Some("A execução foi cancelada.".to_owned()),
-        (RunStatus::Failed, Some(error)) => Some(error.message.clone()),
-        (RunStatus::Failed, None) => Some("A execução falhou.".to_owned()),
+        (RunStatus::Canceled, _) => Some((None, "A execução foi cancelada.".to_owned())),
+        (RunStatus::Failed, Some(error)) => Some((error.kind.clone(), error.message.clone())),
+        (RunStatus::Failed, None) => Some((None, "A execução falhou.".to_owned())),
     };
     let items = items::slice(db, &run, 0, ITEMS_IN_RESULT).await?;
+    let output = items.iter().rfind(|item| item.id == OUTPUT_ITEM).and_then(|item| item.payload.clone());
+    let is_repeatable = run.status == RunStatus::Failed && !lifecycle::is_in_doubt(run.error.as_ref());
     let result = StepResult { id, status: run.status, totals: run.items.totals(), items };
-    Ok(Some(Ending { result: serde_json::to_value(result).map_err(Error::internal)?, failure }))
+    Ok(Some(Ending {
+        result: serde_json::to_value(result).map_err(Error::internal)?,
+        output: output.unwrap_or_default(),
+        failure,
+        is_repeatable,
+    }))
 }

@@ -2,13 +2,13 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use esteira_core::{Error, Result, TenantId};
-use esteira_engine::{Model, bpmn};
+use esteira_engine::{Model, ModelName, bpmn};
 use esteira_http::KB;
 use esteira_store::Db;
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
 
-use super::Source;
+use super::{Definition, Source};
 use crate::instances::Instance;
 
 /// Of the files behind the cached models, each of which is smaller than its file.
@@ -38,6 +38,20 @@ impl Default for Models {
 impl Models {
     pub async fn of(&self, db: &Db, instance: &Instance) -> Result<Arc<Model>> {
         self.get(db, &instance.definition_key, instance.version).await
+    }
+
+    /// The model and its version, if the tenant has it.
+    pub async fn find(&self, db: &Db, name: &ModelName) -> Result<Option<(u32, Arc<Model>)>> {
+        let cached = name.version.and_then(|it| Some((it, self.0.get(&(db.tenant_id(), name.key.to_string(), it))?.0)));
+        if cached.is_some() {
+            return Ok(cached);
+        }
+        let Some(definition) = db.get::<Definition>(&name.key.to_string()).await? else { return Ok(None) };
+        let version = name.version.unwrap_or(definition.current());
+        if !(1..=definition.latest).contains(&version) {
+            return Ok(None);
+        }
+        Ok(Some((version, self.get(db, &name.key, version).await?)))
     }
 
     pub async fn get(&self, db: &Db, key: &str, version: u32) -> Result<Arc<Model>> {

@@ -6,6 +6,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::events::Starters;
+
 pub const DEFINITIONS: Index<String> = Index::uncounted("definitions");
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -13,6 +15,15 @@ pub const DEFINITIONS: Index<String> = Index::uncounted("definitions");
 pub enum ModelKind {
     Bpmn,
     Cmmn,
+}
+
+impl From<esteira_engine::ModelKind> for ModelKind {
+    fn from(kind: esteira_engine::ModelKind) -> Self {
+        match kind {
+            esteira_engine::ModelKind::Bpmn => Self::Bpmn,
+            esteira_engine::ModelKind::Cmmn => Self::Cmmn,
+        }
+    }
 }
 
 impl ModelKind {
@@ -33,6 +44,8 @@ pub struct Definition {
     /// Versions are numbered from 1, with no gaps.
     pub latest: u32,
     pub published: Option<u32>,
+    #[serde(default, skip_serializing_if = "Starters::is_empty")]
+    pub starters: Starters,
 }
 
 impl Definition {
@@ -52,6 +65,7 @@ impl Record for Definition {
 
     fn derive(&self, rows: &mut Derived) {
         rows.list([DEFINITIONS.of(())], &self.key, &self.key);
+        self.starters.derive(&self.key, rows);
     }
 }
 

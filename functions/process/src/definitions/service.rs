@@ -1,6 +1,8 @@
+use std::sync::Arc;
+
 use bytes::Bytes;
 use esteira_core::rights::{Member, Modeler};
-use esteira_core::{Error, Result, UserId, Uuid};
+use esteira_core::{Error, Result, Uuid};
 use esteira_engine::{Finding, Severity};
 use esteira_engine::{Model, bpmn};
 use esteira_store::{Db, Storage, Tx, retry};
@@ -8,7 +10,10 @@ use esteira_store::{Db, Storage, Tx, retry};
 use super::models;
 use super::records::{DEFINITIONS, version_not_found};
 use super::views::{DefinitionView, Deployment, Validation, VersionView, version_in};
-use super::{Definition, ModelKind, Source, Version, require_definition};
+use super::{Definition, Source, Version, require_definition};
+use crate::connectors;
+use crate::driver::Driver;
+use crate::events::set_starters;
 
 /// Each takes two records of the deploy's one commit.
 const MOST_PROCESSES: usize = 40;
@@ -16,28 +21,29 @@ const ERRORS_IN_MESSAGE: usize = 10;
 
 pub struct Definitions {
     storage: Storage,
+    driver: Arc<Driver>,
 }
 
 impl Definitions {
-    pub(crate) fn new(storage: Storage) -> Self {
-        Self { storage }
+    pub(crate) fn new(storage: Storage, driver: Arc<Driver>) -> Self {
+        Self { storage, driver }
     }
 
     /// Add a version of every executable process in the file, or of none.
     pub async fn deploy(&self, modeler: &Modeler, file: Bytes) -> Result<Deployment> {
-        let bpmn::Definitions { processes, findings } = inspect(file.clone()).await?;
+        let db = self.storage.tenant(modeler);
+        let bpmn::Definitions { processes, findings } = inspect(&db, file.clone()).await?;
         let errors: Vec<_> = errors(&findings).take(ERRORS_IN_MESSAGE).map(|error| error.message.as_str()).collect();
         let (Some((first, others)), []) = (processes.split_first(), errors.as_slice()) else {
             let message = format!("O modelo não pode ser executado. {}", errors.join(" "));
             return Err(Error::invalid("model_not_deployable", message));
         };
-        let db = self.storage.tenant(modeler);
         let version = retry(|| async {
             let mut tx = db.tx();
             let source = tx.insert(Source::new(db.clock().new_id(), &file)).id;
-            let version = add_version(&mut tx, first, source, modeler.user).await?;
+            let version = add_version(&mut tx, first, source, modeler).await?;
             for model in others {
-                add_version(&mut tx, model, source, modeler.user).await?;
+                add_version(&mut tx, model, source, modeler).await?;
             }
             tx.commit().await.map(|()| version)
         })
@@ -45,8 +51,8 @@ impl Definitions {
         Ok(Deployment { version, warnings: findings.into_iter().map(Into::into).collect() })
     }
 
-    pub async fn validate(&self, _: &Modeler, file: Bytes) -> Result<Validation> {
-        let findings = inspect(file).await?.findings;
+    pub async fn validate(&self, modeler: &Modeler, file: Bytes) -> Result<Validation> {
+        let findings = inspect(&self.storage.tenant(modeler), file).await?.findings;
         let deployable = errors(&findings).next().is_none();
         Ok(Validation { deployable, findings: findings.into_iter().map(Into::into).collect() })
     }
@@ -58,6 +64,8 @@ impl Definitions {
             let mut definition = require_definition(&db, key).await?;
             let version = db.get::<Version>(&(key.clone(), number)).await?.ok_or_else(version_not_found)?;
             definition.published = Some(number);
+            let model = self.driver.models.get(&db, key, number).await?;
+            set_starters(&db, &mut definition, &model, modeler.zone_name()).await?;
             db.save(&definition).await.map(|()| VersionView::new(&definition, version.into_inner()))
         })
         .await
@@ -88,7 +96,7 @@ impl Definitions {
 }
 
 /// What the engine says of a file, and what a deploy adds to that.
-async fn inspect(file: Bytes) -> Result<bpmn::Definitions> {
+async fn inspect(db: &Db, file: Bytes) -> Result<bpmn::Definitions> {
     let mut definitions = models::read(file).await?;
     if definitions.processes.len() > MOST_PROCESSES {
         definitions.findings.push(Finding {
@@ -98,6 +106,9 @@ async fn inspect(file: Bytes) -> Result<bpmn::Definitions> {
             message: format!("O arquivo tem mais de {MOST_PROCESSES} processos executáveis. Divida-o."),
         });
     }
+    for model in definitions.processes.iter().take(MOST_PROCESSES) {
+        definitions.findings.splice(..0, connectors::unmapped(db, model).await?);
+    }
     Ok(definitions)
 }
 
@@ -105,11 +116,22 @@ fn errors(findings: &[Finding]) -> impl Iterator<Item = &Finding> {
     findings.iter().filter(|finding| finding.severity == Severity::Error)
 }
 
-async fn add_version(tx: &mut Tx<'_>, model: &Model, source: Uuid, by: UserId) -> Result<VersionView> {
+async fn add_version(tx: &mut Tx<'_>, model: &Model, source: Uuid, by: &Modeler) -> Result<VersionView> {
     let (db, key) = (tx.db(), model.key().to_owned());
-    let first = || db.draft(Definition { key: key.clone(), kind: ModelKind::Bpmn, latest: 0, published: None });
+    let first = || {
+        db.draft(Definition {
+            key: key.clone(),
+            kind: model.kind().into(),
+            latest: 0,
+            published: None,
+            starters: Default::default(),
+        })
+    };
     let mut definition = db.get(&key).await?.unwrap_or_else(first);
     definition.latest += 1;
+    if definition.published.is_none() {
+        set_starters(db, &mut definition, model, by.zone_name()).await?;
+    }
     tx.save(&definition);
     if let Some(published) = definition.published {
         tracing::warn!(
@@ -126,7 +148,7 @@ async fn add_version(tx: &mut Tx<'_>, model: &Model, source: Uuid, by: UserId) -
         start_form_key: model.start_form_key().map(shortened),
         source,
         deployed: db.now(),
-        deployed_by: by,
+        deployed_by: by.user,
     });
     Ok(VersionView::new(&definition, version))
 }

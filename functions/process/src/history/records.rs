@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use esteira_core::UserId;
 use esteira_engine::{HistoryEvent, TokenId};
 use esteira_store::{Sequence, Tx};
@@ -12,11 +14,14 @@ pub const HISTORY: Sequence<Entry> = Sequence::new("history");
 pub struct Entry {
     pub at: Timestamp,
     pub events: Vec<HistoryEvent>,
+    /// Those of each called instance.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub called: BTreeMap<TokenId, Vec<HistoryEvent>>,
     /// The task that this step completed, and who did it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub completed: Option<(TokenId, UserId)>,
 }
 
-pub fn append(tx: &mut Tx<'_>, instance: &mut Instance, entry: Entry) {
-    HISTORY.append(tx, instance.id, &mut instance.history_length, &[entry]);
+pub fn append(tx: &mut Tx<'_>, instance: &mut Instance, entries: &[Entry]) {
+    HISTORY.append(tx, instance.id, &mut instance.history_length, entries);
 }

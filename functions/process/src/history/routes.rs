@@ -8,7 +8,7 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::service::ActivityView;
-use crate::instances::{InstanceDetail, InstanceFilter, InstanceId, InstanceView, Viewer};
+use crate::instances::{InstanceDetail, InstanceFilter, InstanceRef, InstanceView, Viewer};
 use crate::{Group, Process};
 
 #[derive(Deserialize, IntoParams)]
@@ -46,7 +46,7 @@ async fn list_ended_instances(
 async fn get_ended_instance(
     process: Group,
     Auth(caller): Auth<SignedIn>,
-    Path(id): Path<InstanceId>,
+    Path(id): Path<InstanceRef>,
     Query(whose): Query<Whose>,
 ) -> ApiResult<InstanceDetail> {
     Ok(Json(process.history.get(&Viewer::of_history(&caller, whose.tenant_id)?, id).await?))
@@ -60,7 +60,7 @@ async fn get_ended_instance(
 async fn list_activities(
     process: Group,
     Auth(caller): Auth<SignedIn>,
-    Path(id): Path<InstanceId>,
+    Path(id): Path<InstanceRef>,
     Query(whose): Query<Whose>,
 ) -> ApiResult<Vec<ActivityView>> {
     Ok(Json(process.history.activities(&Viewer::of_history(&caller, whose.tenant_id)?, id).await?))

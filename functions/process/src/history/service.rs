@@ -2,7 +2,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use esteira_core::{Result, UserId};
-use esteira_engine::{Activity, ActivityStatus};
+use esteira_engine::{Activity, ActivityStatus, TokenId};
 use esteira_store::{Page, PageRequest, Storage};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 
 use super::records::HISTORY;
 use crate::driver::Driver;
-use crate::instances::{InstanceDetail, InstanceFilter, InstanceId, InstanceView, Stage, Viewer};
+use crate::instances::{InstanceDetail, InstanceFilter, InstanceRef, InstanceView, Stage, Viewer};
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -46,14 +46,15 @@ impl History {
         viewer.page(&self.storage.tenant(viewer), Stage::Ended, filter, request).await
     }
 
-    pub async fn get(&self, viewer: &Viewer<'_>, id: InstanceId) -> Result<InstanceDetail> {
-        Ok((&viewer.instance(&self.storage.tenant(viewer), id).await?).into())
+    pub async fn get(&self, viewer: &Viewer<'_>, id: InstanceRef) -> Result<InstanceDetail> {
+        viewer.detail(&self.storage.tenant(viewer), id).await
     }
 
-    pub async fn activities(&self, viewer: &Viewer<'_>, id: InstanceId) -> Result<Vec<ActivityView>> {
+    pub async fn activities(&self, viewer: &Viewer<'_>, id: InstanceRef) -> Result<Vec<ActivityView>> {
         let db = self.storage.tenant(viewer);
-        let model = self.driver.models.of(&db, &viewer.instance(&db, id).await?).await?;
-        let entries = HISTORY.all(&db, id).await?;
+        let (_, part) = viewer.part(&db, id).await?;
+        let model = self.driver.models.get(&db, &part.row.2.0, part.row.2.1).await?;
+        let entries = HISTORY.slice(&db, id.0, part.history.start, part.history.len() as u32).await?;
         let completers: HashMap<_, _> = entries.iter().filter_map(|entry| entry.completed).collect();
         let view = |Activity { activity_id, status, start, end, token }| ActivityView {
             activity_name: model.element_name(&activity_id).map(str::to_owned),
@@ -68,7 +69,10 @@ impl History {
             end_time: end,
             completed_by: token.and_then(|token| completers.get(&token).copied()),
         };
-        let steps = entries.into_iter().map(|entry| (entry.at, entry.events));
+        let steps = entries.into_iter().map(|mut entry| match id.1 {
+            TokenId::ROOT => (entry.at, entry.events),
+            called => (entry.at, entry.called.remove(&called).unwrap_or_default()),
+        });
         Ok(esteira_engine::activities(steps).into_iter().map(view).collect())
     }
 }

@@ -5,7 +5,7 @@ use esteira_core::{Caller, Error, Result, TenantId};
 use esteira_store::{Db, Page, PageRequest, Stored};
 
 use super::records::list_of;
-use super::{Instance, InstanceFilter, InstanceId, InstanceView, Stage};
+use super::{Instance, InstanceDetail, InstanceFilter, InstanceId, InstanceRef, InstanceView, Part, Stage};
 use crate::definitions::ModelKind;
 use crate::tasks;
 
@@ -42,6 +42,17 @@ impl<'a> Viewer<'a> {
         }
     }
 
+    /// Whoever sees one instance of a call tree sees them all.
+    pub async fn part(&self, db: &Db, InstanceRef(root, called): InstanceRef) -> Result<(Instance, Part)> {
+        let root = self.instance(db, root).await?;
+        let part = root.part(db, called).await?.ok_or_else(instance_not_found)?;
+        Ok((root, part))
+    }
+
+    pub async fn detail(&self, db: &Db, id: InstanceRef) -> Result<InstanceDetail> {
+        self.part(db, id).await.map(|(root, part)| InstanceDetail::new(&root, part))
+    }
+
     pub async fn page(
         &self,
         db: &Db,
@@ -66,8 +77,7 @@ pub async fn require_instance(db: &Db, id: InstanceId) -> Result<Stored<Instance
 }
 
 fn takes_part(caller: &Caller, instance: &Instance) -> bool {
-    instance.started_by == caller.user
-        || instance.participants.contains(&caller.user)
+    instance.readers().any(|reader| reader == caller.user)
         || instance.state.tasks().any(|(_, task)| tasks::is_meant_for(task, caller))
 }
 

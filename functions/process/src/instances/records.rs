@@ -1,19 +1,25 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use esteira_core::{Error, UserId, Uuid};
-use esteira_engine::State;
-use esteira_engine::{BotRequest, Status, TokenId};
-use esteira_store::{Derived, Index, List, Record};
+use std::sync::Arc;
+
+use esteira_core::{UserId, Uuid};
+use esteira_engine::{State, Status, TokenId};
+use esteira_store::{Db, Derived, Index, List, Record};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::InstanceId;
-use crate::definitions::ModelKind;
-use crate::{jobs, tasks};
+use super::{InstanceId, InstanceRef};
+use crate::bot_steps::BotStep;
+use crate::definitions::{Definition, ModelKind};
+use crate::driver::{Cause, Unsaved};
+use crate::jobs::FailedJob;
+use crate::{events, jobs, tasks};
 
 const INSTANCES: Index<InstanceRow> = Index::counted("instances");
-/// The longest failure message that a failed job keeps, in characters.
-const LONGEST_MESSAGE: usize = 2_000;
+/// Steps in a row that a model may cause by itself.
+const MOST_UNATTENDED: u32 = 1_000_000;
+/// What starting another instance counts as, since those can multiply.
+const UNATTENDED_START: u32 = MOST_UNATTENDED / 16;
 
 /// Which of the two lists an instance is in.
 #[derive(Clone, Copy)]
@@ -33,7 +39,9 @@ pub struct Instance {
     /// The tenant's time zone when it started.
     pub zone: String,
     pub started: Timestamp,
-    pub started_by: UserId,
+    /// Absent when an event started it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub started_by: Option<UserId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ended: Option<Timestamp>,
     /// Others who have claimed or completed one of its tasks.
@@ -46,32 +54,48 @@ pub struct Instance {
     pub bot_steps: BTreeMap<TokenId, BotStep>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub runs_to_cancel: Vec<Uuid>,
+    /// By their element, runs that were given up while an agent had them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub abandoned: Vec<(Arc<str>, Uuid)>,
     /// The time and name of the work that queues and cancels the runs that did not fit the last commit.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub settling: Option<(Timestamp, Uuid)>,
-    /// Waits that were over but could not be left. They stay until someone retries them.
+    /// Waits that were over but could not be left. They stay until a retry gets past them.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub failed_jobs: BTreeMap<TokenId, FailedJob>,
+    /// How often each wait has failed, which outlives its failed job while a new run goes on.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub attempts: BTreeMap<TokenId, u32>,
+    /// Steps since the last that a caller, a timer or a run caused.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub unattended: u32,
+    #[serde(skip)]
+    pub unsaved: Unsaved,
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum BotStep {
-    Unqueued(BotRequest),
-    Queued(Uuid),
+fn is_zero(count: &u32) -> bool {
+    *count == 0
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-pub struct FailedJob {
-    pub code: String,
-    pub message: String,
-    pub at: Timestamp,
+/// Where a start or a message comes from.
+#[derive(Clone, Copy)]
+pub struct Origin<'a> {
+    pub business_key: Option<&'a str>,
+    pub cause: Cause,
+    /// The sender's count, when that is an instance.
+    pub unattended: u32,
+}
+
+impl<'a> Origin<'a> {
+    pub fn of_caller(user: UserId, business_key: Option<&'a str>) -> Self {
+        Self { business_key, cause: Cause::Caller(user), unattended: 0 }
+    }
 }
 
 /// What a list shows of an instance, so that reading a page loads no variables.
 #[derive(Serialize, Deserialize)]
 pub struct InstanceRow(
-    pub InstanceId,
+    pub InstanceRef,
     pub ModelKind,
     /// The definition's key and version.
     pub (String, u32),
@@ -82,30 +106,85 @@ pub struct InstanceRow(
     pub (Timestamp, Option<Timestamp>),
 );
 
+impl InstanceRow {
+    pub(super) fn derive(&self, readers: impl Iterator<Item = UserId>, rows: &mut Derived) {
+        let Self(InstanceRef(root, token), kind, _, _, _, (started, ended)) = *self;
+        let stage = if ended.is_some() { Stage::Ended } else { Stage::Running };
+        let lists = [None].into_iter().chain(readers.map(Some)).map(|user| list_of(stage, kind, user));
+        if token == TokenId::ROOT {
+            return rows.list(lists, root, self);
+        }
+        // A root's id begins with the millisecond of its start.
+        let like_an_id = Uuid::from_u128(u128::try_from(started.as_millisecond()).unwrap_or(0) << 80 | ((1 << 80) - 1));
+        rows.list(lists, (like_an_id, self.0), self);
+    }
+}
+
 impl Instance {
+    /// One that has yet to take its first step.
+    pub fn new(db: &Db, definition: &Definition, zone: &str, origin: &Origin) -> Self {
+        Self {
+            id: db.clock().new_id(),
+            kind: definition.kind,
+            version: definition.current(),
+            definition_key: definition.key.clone(),
+            business_key: origin.business_key.map(str::to_owned),
+            zone: zone.to_owned(),
+            started: db.now(),
+            started_by: if let Cause::Caller(user) = origin.cause { Some(user) } else { None },
+            ended: None,
+            participants: BTreeSet::new(),
+            history_length: 0,
+            state: State::default(),
+            bot_steps: BTreeMap::new(),
+            runs_to_cancel: Vec::new(),
+            abandoned: Vec::new(),
+            settling: None,
+            failed_jobs: BTreeMap::new(),
+            attempts: BTreeMap::new(),
+            unattended: if origin.cause == Cause::Model {
+                origin.unattended.saturating_add(UNATTENDED_START)
+            } else {
+                0
+            },
+            unsaved: Unsaved::default(),
+        }
+    }
+
     pub fn row(&self) -> InstanceRow {
         let (definition, times) = ((self.definition_key.clone(), self.version), (self.started, self.ended));
-        InstanceRow(self.id, self.kind, definition, self.business_key.clone(), self.state.status(), times)
+        InstanceRow(self.id.into(), self.kind, definition, self.business_key.clone(), self.state.status(), times)
+    }
+
+    /// Of the root, or of a called instance that is running.
+    pub fn business_key_of(&self, instance: TokenId) -> Option<&str> {
+        self.state.call(instance).map_or(&self.business_key, |call| &call.business_key).as_deref()
+    }
+
+    pub fn definition_key_of(&self, instance: TokenId) -> &str {
+        self.state.call(instance).map_or(&self.definition_key, |call| &call.key)
+    }
+
+    /// Those who list it without being managers.
+    pub fn readers(&self) -> impl Iterator<Item = UserId> {
+        self.started_by.into_iter().chain(self.participants.iter().copied())
     }
 
     pub fn involve(&mut self, user: UserId) {
-        if user != self.started_by {
+        if Some(user) != self.started_by {
             self.participants.insert(user);
         }
     }
 
-    pub fn run_of(&self, wait: TokenId) -> Option<Uuid> {
-        if let Some(BotStep::Queued(run)) = self.bot_steps.get(&wait) { Some(*run) } else { None }
+    pub fn is_looping(&self) -> bool {
+        self.unattended >= MOST_UNATTENDED
     }
 
-    pub fn unqueued_bot_steps(&self) -> impl Iterator<Item = TokenId> {
-        let waits = self.bot_steps.keys().copied();
-        waits.filter(|wait| self.run_of(*wait).is_none() && !self.failed_jobs.contains_key(wait))
-    }
-
-    pub fn fail_job(&mut self, wait: TokenId, error: &Error, at: Timestamp) {
-        let message = error.message.chars().take(LONGEST_MESSAGE).collect();
-        self.failed_jobs.insert(wait, FailedJob { code: error.code.to_owned(), message, at });
+    pub fn forget_past_waits(&mut self) {
+        let is_open = |wait: &TokenId| self.state.wait(*wait).is_some();
+        self.bot_steps.retain(|wait, _| is_open(wait));
+        self.failed_jobs.retain(|wait, _| is_open(wait));
+        self.attempts.retain(|wait, _| is_open(wait));
     }
 }
 
@@ -130,33 +209,10 @@ impl Record for Instance {
     }
 
     fn derive(&self, rows: &mut Derived) {
-        let stage = if self.ended.is_some() { Stage::Ended } else { Stage::Running };
-        let readers = [None, Some(self.started_by)].into_iter().chain(self.participants.iter().copied().map(Some));
-        rows.list(readers.map(|user| list_of(stage, self.kind, user)), self.id, &self.row());
+        self.row().derive(self.readers(), rows);
+        self.state.calls().for_each(|(called, _)| self.row_of(called).derive(self.readers(), rows));
         tasks::derive(self, rows);
         jobs::derive(self, rows);
-    }
-}
-
-/// Remembers an `Idempotency-Key`, so that a start that is sent again makes no second instance.
-#[derive(Serialize, Deserialize)]
-pub struct StartReceipt {
-    pub caller: UserId,
-    pub key: String,
-    pub request_digest: String,
-    pub instance: InstanceId,
-    pub expires: Timestamp,
-}
-
-impl Record for StartReceipt {
-    const KIND: &'static str = "start-receipt";
-    type Id = (UserId, String);
-
-    fn id(&self) -> Self::Id {
-        (self.caller, self.key.clone())
-    }
-
-    fn expires_at(&self) -> Option<Timestamp> {
-        Some(self.expires)
+        events::derive(self, rows);
     }
 }

@@ -5,7 +5,7 @@ use esteira_core::rights::{Manager, Member};
 use esteira_http::{ApiResult, Auth, Body, Created, Json, NoContent, OpenApiRouter, Path, Query, created, routes};
 use esteira_store::{Page, PageRequest};
 
-use super::{InstanceDetail, InstanceFilter, InstanceId, InstanceView, Start};
+use super::{InstanceDetail, InstanceFilter, InstanceRef, InstanceView, Start, idempotency_key};
 use crate::variables::BODY_LIMIT;
 use crate::{Group, Process};
 
@@ -25,8 +25,7 @@ async fn start_instance(
     headers: HeaderMap,
     Body(start): Body<Start, BODY_LIMIT>,
 ) -> Created<InstanceDetail> {
-    let key = headers.get("idempotency-key").map(|key| key.to_str().unwrap_or_default());
-    created(process.instances.start(&member, start, key).await?)
+    created(process.instances.start(&member, start, idempotency_key(&headers)).await?)
 }
 
 /// List running instances. Below a manager, those that the caller started or worked on.
@@ -48,14 +47,14 @@ async fn list_instances(
 async fn get_instance(
     process: Group,
     Auth(member): Auth<Member>,
-    Path(id): Path<InstanceId>,
+    Path(id): Path<InstanceRef>,
 ) -> ApiResult<InstanceDetail> {
     Ok(Json(process.instances.get(&member, id).await?))
 }
 
 /// Cancel an instance, and the bot runs that it waits for.
 #[utoipa::path(delete, path = "/api/a/instances/{id}", responses((status = 204)))]
-async fn cancel_instance(process: Group, Auth(manager): Auth<Manager>, Path(id): Path<InstanceId>) -> NoContent {
+async fn cancel_instance(process: Group, Auth(manager): Auth<Manager>, Path(id): Path<InstanceRef>) -> NoContent {
     process.instances.cancel(&manager, id).await?;
     Ok(axum::response::NoContent)
 }

@@ -1,21 +1,18 @@
 use std::sync::Arc;
-use std::time::Duration;
 
 use esteira_core::rights::{Manager, Member};
-use esteira_core::{Error, Result, Valid, later, secret, valid};
-use esteira_engine::{Command, Variables};
-use esteira_store::{Db, Page, PageRequest, Storage, retry};
+use esteira_core::{Error, Result, Valid, valid};
+use esteira_engine::{Command, TokenId, Variables};
+use esteira_store::{Page, PageRequest, Storage, retry};
 use garde::Validate;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Instance, InstanceDetail, InstanceFilter, InstanceId, InstanceView, Stage, StartReceipt};
+use super::{Instance, InstanceDetail, InstanceFilter, InstanceRef, InstanceView, Once, Origin, Stage};
 use super::{Viewer, require_instance};
 use crate::definitions::require_definition;
 use crate::driver::Driver;
 use crate::variables;
-
-const RECEIPT_LIFE: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
 #[derive(Serialize, Deserialize, Validate, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -49,26 +46,24 @@ impl Instances {
         start: Valid<Start>,
         idempotency_key: Option<&str>,
     ) -> Result<InstanceDetail> {
-        let db = self.storage.tenant(member);
+        let (db, once) = (self.storage.tenant(member), Once::new(member.user, idempotency_key, &*start)?);
+        let origin = Origin::of_caller(member.user, start.business_key.as_deref());
         retry(|| async {
-            let (mut tx, id) = (db.tx(), db.clock().new_id());
-            if let Some(key) = idempotency_key {
-                let receipt = receipt_for(&db, member, key, &start, id)?;
-                if let Some(earlier) = db.get::<StartReceipt>(&(member.user, receipt.key.clone())).await? {
-                    return Box::pin(replay(&db, &earlier, &receipt)).await;
-                }
-                tx.insert(receipt);
+            if let Some(earlier) = once.earlier(&db).await? {
+                return Box::pin(self.get(member, earlier)).await;
             }
-            let mut instance = db.draft(unstarted(&db, member, &start, id).await?);
-            let command = Command::Start { variables: start.variables.clone().unwrap_or_default() };
+            let (definition, mut tx) = (require_definition(&db, &start.definition_key).await?, db.tx());
+            let mut instance = db.draft(Instance::new(&db, &definition, member.zone_name(), &origin));
+            once.note(&mut tx, instance.id.into());
+            let command = Command::start(start.variables.clone().unwrap_or_default());
             self.driver.command(tx, &mut instance, command, member.user).await?;
-            Ok(InstanceDetail::from(&*instance))
+            Ok(InstanceDetail::new(&instance, instance.running_part(TokenId::ROOT)))
         })
         .await
     }
 
-    pub async fn get(&self, member: &Member, id: InstanceId) -> Result<InstanceDetail> {
-        Ok((&Viewer::of(member).instance(&self.storage.tenant(member), id).await?).into())
+    pub async fn get(&self, member: &Member, id: InstanceRef) -> Result<InstanceDetail> {
+        Viewer::of(member).detail(&self.storage.tenant(member), id).await
     }
 
     pub async fn list(
@@ -80,11 +75,15 @@ impl Instances {
         Viewer::of(member).page(&self.storage.tenant(member), Stage::Running, filter, request).await
     }
 
-    /// End the instance, with its tasks, timers and runs.
-    pub async fn cancel(&self, manager: &Manager, id: InstanceId) -> Result<()> {
+    /// End the instance, with its tasks, timers, runs and the instances that it has called.
+    pub async fn cancel(&self, manager: &Manager, InstanceRef(id, called): InstanceRef) -> Result<()> {
         let db = self.storage.tenant(manager);
         retry(|| async {
             let mut instance = require_instance(&db, id).await?;
+            if called != TokenId::ROOT {
+                let message = format!("Uma instância chamada só termina com quem a chamou. Cancele a instância {id}.");
+                return Err(Error::conflict("called_instance", message));
+            }
             if instance.ended.is_some() {
                 return Err(Error::conflict("instance_ended", "A instância já terminou."));
             }
@@ -92,42 +91,4 @@ impl Instances {
         })
         .await
     }
-}
-
-async fn unstarted(db: &Db, member: &Member, start: &Start, id: InstanceId) -> Result<Instance> {
-    let definition = require_definition(db, &start.definition_key).await?.into_inner();
-    Ok(Instance {
-        id,
-        kind: definition.kind,
-        version: definition.current(),
-        definition_key: definition.key,
-        business_key: start.business_key.clone(),
-        zone: member.zone_name().to_owned(),
-        started: db.now(),
-        started_by: member.user,
-        ended: None,
-        participants: Default::default(),
-        history_length: 0,
-        state: Default::default(),
-        bot_steps: Default::default(),
-        runs_to_cancel: Vec::new(),
-        settling: None,
-        failed_jobs: Default::default(),
-    })
-}
-
-fn receipt_for(db: &Db, member: &Member, key: &str, start: &Start, instance: InstanceId) -> Result<StartReceipt> {
-    if !(1..=255).contains(&key.len()) {
-        return Err(Error::invalid_field("Idempotency-Key", "use de 1 a 255 caracteres ASCII"));
-    }
-    let request_digest = secret::digest(serde_json::to_vec(start).map_err(Error::internal)?);
-    let expires = later(db.now(), RECEIPT_LIFE);
-    Ok(StartReceipt { caller: member.user, key: key.to_owned(), request_digest, instance, expires })
-}
-
-async fn replay(db: &Db, earlier: &StartReceipt, now: &StartReceipt) -> Result<InstanceDetail> {
-    if earlier.request_digest != now.request_digest {
-        return Err(Error::conflict("idempotency_key_reused", "Esta Idempotency-Key já foi usada com outro corpo."));
-    }
-    Ok((&*require_instance(db, earlier.instance).await?).into())
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::records::InstanceRow;
-use super::{Instance, InstanceId};
+use super::{Instance, InstanceRef, Part};
 use crate::definitions::ModelKind;
 
 #[derive(Deserialize, IntoParams)]
@@ -27,7 +27,7 @@ enum InstanceStatus {
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct InstanceView {
-    id: InstanceId,
+    id: InstanceRef,
     #[serde(rename = "type")]
     kind: ModelKind,
     definition_key: String,
@@ -54,15 +54,18 @@ impl From<InstanceRow> for InstanceView {
 pub struct InstanceDetail {
     #[serde(flatten)]
     instance: InstanceView,
-    started_by: UserId,
+    /// Null when an event started it.
+    started_by: Option<UserId>,
+    /// The instance that called it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    parent_id: Option<InstanceRef>,
     /// The instance's own, not those local to a scope.
     #[schema(value_type = Object)]
     variables: Variables,
 }
 
-impl From<&Instance> for InstanceDetail {
-    fn from(instance: &Instance) -> Self {
-        let variables = instance.state.variables().clone();
-        Self { instance: instance.row().into(), started_by: instance.started_by, variables }
+impl InstanceDetail {
+    pub fn new(root: &Instance, Part { row, caller, variables, .. }: Part) -> Self {
+        Self { instance: row.into(), started_by: root.started_by, parent_id: caller, variables }
     }
 }

@@ -1,6 +1,6 @@
-//! What an instance waits for besides people: timers and bot runs.
+//! What an instance waits for besides people: timers, jobs, messages, signals and bot runs.
 //!
-//! Workers end these waits. When the model fails there, nobody is on the line to be told, so it becomes a failed job.
+//! Workers end most of these waits. When the model fails there, nobody is on the line to be told, so it becomes a failed job.
 
 mod records;
 mod routes;
@@ -8,6 +8,6 @@ mod service;
 mod views;
 mod work;
 
-pub use records::derive;
+pub use records::{FailedJob, derive};
 pub use routes::routes;
 pub use service::Jobs;

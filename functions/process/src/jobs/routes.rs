@@ -5,7 +5,7 @@ use esteira_http::{ApiResult, Auth, Body, Json, OpenApiRouter, Path, Query, rout
 use esteira_store::Window;
 
 use super::views::{FailedJobView, WaitView};
-use crate::instances::{InstanceId, InstanceView, TokenRef};
+use crate::instances::{InstanceRef, InstanceView, TokenRef};
 use crate::variables::{BODY_LIMIT, SentVariables};
 use crate::{Group, Process};
 
@@ -15,6 +15,7 @@ pub fn routes() -> OpenApiRouter<Arc<Process>> {
         .routes(routes!(trigger_wait))
         .routes(routes!(list_failed_jobs))
         .routes(routes!(retry_failed_job))
+        .routes(routes!(dead_letter_job))
 }
 
 /// List what an instance waits for besides people.
@@ -22,7 +23,7 @@ pub fn routes() -> OpenApiRouter<Arc<Process>> {
 async fn list_waits(
     process: Group,
     Auth(member): Auth<Member>,
-    Path(id): Path<InstanceId>,
+    Path(id): Path<InstanceRef>,
 ) -> ApiResult<Vec<WaitView>> {
     Ok(Json(process.jobs.waits(&member, id).await?))
 }
@@ -35,7 +36,7 @@ async fn list_waits(
 async fn trigger_wait(
     process: Group,
     Auth(manager): Auth<Manager>,
-    Path((id, wait)): Path<(InstanceId, TokenRef)>,
+    Path((id, wait)): Path<(InstanceRef, TokenRef)>,
     Body(sent): Body<SentVariables, BODY_LIMIT>,
 ) -> ApiResult<InstanceView> {
     Ok(Json(process.jobs.trigger(&manager, id, wait, sent).await?))
@@ -62,4 +63,17 @@ async fn retry_failed_job(
     Path(id): Path<TokenRef>,
 ) -> ApiResult<InstanceView> {
     Ok(Json(process.jobs.retry(&manager, id).await?))
+}
+
+/// Stop a failed job's own retries. It stays listed, and can still be retried by hand.
+#[utoipa::path(
+    post, path = "/api/a/instances/failed-jobs/{jobId}/deadletter",
+    responses((status = 200, body = InstanceView)),
+)]
+async fn dead_letter_job(
+    process: Group,
+    Auth(manager): Auth<Manager>,
+    Path(id): Path<TokenRef>,
+) -> ApiResult<InstanceView> {
+    Ok(Json(process.jobs.dead_letter(&manager, id).await?))
 }

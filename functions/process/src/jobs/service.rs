@@ -2,15 +2,15 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use esteira_core::rights::{Manager, Member};
-use esteira_core::{Error, Result, Valid};
-use esteira_engine::{Command, Variables, Wait, WaitKind};
-use esteira_store::{Db, Order, Storage, Window, retry};
+use esteira_core::{Error, ErrorKind, Result, Valid};
+use esteira_engine::{BotOutcome, Channel, Command, Wait, WaitKind};
+use esteira_store::{Db, Order, Storage, Stored, Window, retry};
 
 use super::records::FAILED_JOBS;
 use super::views::{FailedJobView, WaitType, WaitView};
-use super::work::timer_command;
-use crate::driver::{BOT_FAILED, Driver};
-use crate::instances::{BotStep, Instance, InstanceId, InstanceView, TokenRef, Viewer, require_instance};
+use crate::driver::{Cause, Driver};
+use crate::events;
+use crate::instances::{Instance, InstanceRef, InstanceView, TokenRef, Viewer, require_instance};
 use crate::variables::SentVariables;
 
 pub struct Jobs {
@@ -23,62 +23,80 @@ impl Jobs {
         Self { storage, driver }
     }
 
-    pub async fn waits(&self, member: &Member, id: InstanceId) -> Result<Vec<WaitView>> {
+    /// The instance's own, without those of the instances that it has called.
+    pub async fn waits(&self, member: &Member, id: InstanceRef) -> Result<Vec<WaitView>> {
         let db = self.storage.tenant(member);
-        let instance = Viewer::of(member).instance(&db, id).await?;
-        let model = self.driver.models.of(&db, &instance).await?;
-        let waits: Vec<_> =
-            instance.state.waits().filter(|wait| !instance.failed_jobs.contains_key(&wait.id)).collect();
+        let (instance, part) = Viewer::of(member).part(&db, id).await?;
+        let model = self.driver.models.get(&db, &part.row.2.0, part.row.2.1).await?;
+        let is_dead = |wait: &Wait| instance.failed_jobs.get(&wait.id).is_some_and(|failed| failed.retry_at.is_none());
+        let waits: Vec<_> = instance.state.waits().filter(|wait| wait.instance == id.1 && !is_dead(wait)).collect();
         let runs: Vec<_> = waits.iter().filter_map(|wait| instance.run_of(wait.id)).collect();
         let ended: HashSet<_> = self.driver.runs.ended(&db, &runs).await?.into_iter().collect();
+        let listens =
+            waits.iter().any(|wait| matches!(wait.kind, WaitKind::Subscription(it) if it.channel == Channel::Signal));
+        let coming = if listens { events::on_their_way(&db, id.0).await? } else { Vec::new() };
         let view = |wait: Wait| {
-            let run_id = instance.run_of(wait.id);
-            let (kind, due_date) = match wait.kind {
-                WaitKind::Timer { due } => (WaitType::Timer, Some(due)),
-                WaitKind::Bot if run_id.is_some_and(|run| !ended.contains(&run)) => (WaitType::Bot, None),
-                WaitKind::Bot => (WaitType::Job, None),
+            let (run_id, retry_at) =
+                (instance.run_of(wait.id), instance.failed_jobs.get(&wait.id).and_then(|it| it.retry_at));
+            let kind = match wait.kind {
+                _ if retry_at.is_some() => WaitType::Job,
+                WaitKind::Timer { .. } => WaitType::Timer,
+                WaitKind::Bot if run_id.is_some_and(|run| !ended.contains(&run)) => WaitType::Bot,
+                WaitKind::Bot | WaitKind::Job { .. } => WaitType::Job,
+                WaitKind::Enabled => WaitType::Enabled,
+                WaitKind::Subscription(it) if coming.iter().any(|(name, sent)| it.hears(name, *sent)) => WaitType::Job,
+                WaitKind::Subscription(it) => it.channel.into(),
             };
-            let name = model.element_name(&wait.activity_id).map(str::to_owned);
+            let event = if let WaitKind::Subscription(it) = wait.kind { it.name.as_deref() } else { None };
             WaitView {
-                id: TokenRef(id, wait.id),
+                id: TokenRef(id.0, wait.id),
                 kind,
                 activity_id: wait.activity_id.to_string(),
-                name,
-                due_date,
+                name: model.element_name(wait.activity_id).map(str::to_owned),
+                due_date: retry_at.or(wait.due()),
+                event_name: event.map(str::to_owned),
                 run_id,
             }
         };
         Ok(waits.into_iter().map(view).collect())
     }
 
-    /// Make one wait happen now.
+    /// Make one wait happen now. A bot step is left as if done, and so is an errand that has failed.
     pub async fn trigger(
         &self,
         manager: &Manager,
-        id: InstanceId,
-        wait: TokenRef,
+        id: InstanceRef,
+        TokenRef(root, wait): TokenRef,
         sent: Valid<SentVariables>,
     ) -> Result<InstanceView> {
-        let db = self.storage.tenant(manager);
+        let (db, cause) = (self.storage.tenant(manager), Cause::Caller(manager.user));
         retry(|| async {
-            let mut instance = require_instance(&db, id).await?;
-            let found = instance.state.wait(wait.1).filter(|_| wait.0 == id);
-            let found = found.ok_or_else(|| Error::not_found("wait_not_found", "A instância não tem esta espera."))?;
-            let mut variables = self.result_of(&db, &instance, &found).await?;
-            variables.extend(sent.to_variables());
-            let command = Command::Trigger { wait: wait.1, variables };
-            self.driver.command(db.tx(), &mut instance, command, manager.user).await?;
-            Ok(instance.row().into())
+            let (mut instance, mut tx) = (require_instance(&db, id.0).await?, db.tx());
+            if root != id.0 || instance.state.wait(wait).is_none() || !instance.state.is_within(wait, id.1) {
+                return Err(Error::not_found("wait_not_found", "A instância não tem esta espera."));
+            }
+            let variables = sent.to_variables();
+            let ending = match instance.run_of(wait) {
+                Some(run) => self.ending_if_any(&db, run).await?,
+                None => None,
+            };
+            // Going past a run that has ended must not lose its result.
+            let command = match ending {
+                Some(it) => Command::BotEnded {
+                    wait,
+                    outcome: BotOutcome { failure: None, overrides: variables, ..it.outcome },
+                },
+                None => Command::Trigger { wait, variables },
+            };
+            if instance.failed_jobs.contains_key(&wait) {
+                self.driver.step(&db, &mut instance, command, cause).await?;
+            } else {
+                self.do_errand_and_trigger(&mut tx, &mut instance, command, wait, cause).await?;
+            }
+            self.driver.save(&mut tx, &mut instance).await?;
+            tx.commit().await.map(|()| instance.row().into())
         })
         .await
-    }
-
-    /// The result variable of a bot step whose run has ended, which going past the step by hand must not lose.
-    async fn result_of(&self, db: &Db, instance: &Instance, wait: &Wait) -> Result<Variables> {
-        let Some(run) = instance.run_of(wait.id) else { return Ok(Variables::new()) };
-        let (model, ending) = (self.driver.models.of(db, instance).await?, self.driver.runs.ending(db, run).await?);
-        let name = model.result_variable(&wait.activity_id).map(str::to_owned);
-        Ok(name.zip(ending.map(|ending| ending.result)).into_iter().collect())
     }
 
     /// Newest first.
@@ -92,32 +110,35 @@ impl Jobs {
             .collect())
     }
 
-    /// Try a failed job again. A run that did its work is not repeated: only what followed it is.
-    /// When it fails as before, that is the caller's error and the job stays.
-    pub async fn retry(&self, manager: &Manager, TokenRef(id, wait): TokenRef) -> Result<InstanceView> {
+    /// Try a failed job again. When it fails as before, that is the caller's error and the job stays.
+    pub async fn retry(&self, manager: &Manager, id: TokenRef) -> Result<InstanceView> {
         let db = self.storage.tenant(manager);
-        let not_found = || Error::not_found("job_not_found", "Job com falha não encontrado.");
         retry(|| async {
-            let (mut instance, mut tx) = (db.get::<Instance>(&id).await?.ok_or_else(not_found)?, db.tx());
-            let failed = instance.failed_jobs.remove(&wait).ok_or_else(not_found)?;
-            let run = match instance.bot_steps.get(&wait) {
-                Some(BotStep::Unqueued(request)) => self.driver.runs.queue(&mut tx, id, request.clone()).await?,
-                Some(BotStep::Queued(run)) if failed.code == BOT_FAILED => {
-                    self.driver.runs.queue_again(&mut tx, *run).await?
-                }
-                step => {
-                    let command = match step {
-                        Some(BotStep::Queued(run)) => self.run_command(&db, wait, *run).await?,
-                        _ => timer_command(wait),
-                    };
-                    self.driver.command(tx, &mut instance, command, manager.user).await?;
-                    return Ok(instance.row().into());
-                }
-            };
-            instance.bot_steps.insert(wait, BotStep::Queued(run));
+            let (mut instance, mut tx) = (with_failed_job(&db, id).await?, db.tx());
+            instance.unattended = 0;
+            let attempt = self.attempt(&mut tx, &mut instance, id.1, Cause::Caller(manager.user)).await;
+            // It is the job's message that has no receiver, not the request's path that is wrong.
+            attempt.map_err(|it| {
+                if it.kind == ErrorKind::NotFound { Error { kind: ErrorKind::Invalid, ..it } } else { it }
+            })?;
             self.driver.save(&mut tx, &mut instance).await?;
             tx.commit().await.map(|()| instance.row().into())
         })
         .await
     }
+
+    pub async fn dead_letter(&self, manager: &Manager, id: TokenRef) -> Result<InstanceView> {
+        let db = self.storage.tenant(manager);
+        retry(|| async {
+            let mut instance = with_failed_job(&db, id).await?;
+            instance.failed_jobs.entry(id.1).and_modify(|failed| failed.retry_at = None);
+            db.save(&instance).await.map(|()| instance.row().into())
+        })
+        .await
+    }
+}
+
+async fn with_failed_job(db: &Db, TokenRef(id, wait): TokenRef) -> Result<Stored<Instance>> {
+    let instance = db.get::<Instance>(&id).await?.filter(|instance| instance.failed_jobs.contains_key(&wait));
+    instance.ok_or_else(|| Error::not_found("job_not_found", "Job com falha não encontrado."))
 }

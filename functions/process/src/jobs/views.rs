@@ -1,19 +1,36 @@
 use esteira_core::Uuid;
+use esteira_engine::Channel;
 use jiff::Timestamp;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::records::FailedJobRow;
-use crate::instances::{InstanceId, TokenRef};
+use crate::instances::{InstanceRef, TokenRef};
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum WaitType {
     Timer,
+    Message,
+    Signal,
+    /// A receive task.
+    Receive,
+    /// An activity that runs when it is triggered.
+    Enabled,
     /// A run that has not ended.
     Bot,
     /// Work that the platform is about to do by itself.
     Job,
+}
+
+impl From<Channel> for WaitType {
+    fn from(channel: Channel) -> Self {
+        match channel {
+            Channel::Message => Self::Message,
+            Channel::Receive => Self::Receive,
+            Channel::Signal | Channel::OwnSignal => Self::Signal,
+        }
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -27,6 +44,9 @@ pub struct WaitView {
     pub name: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub due_date: Option<Timestamp>,
+    /// The name of the message or signal.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub event_name: Option<String>,
     /// The run of a bot step.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub run_id: Option<Uuid>,
@@ -36,7 +56,7 @@ pub struct WaitView {
 #[serde(rename_all = "camelCase")]
 pub struct FailedJobView {
     id: TokenRef,
-    process_instance_id: InstanceId,
+    process_instance_id: InstanceRef,
     process_definition_key: String,
     business_key: Option<String>,
     activity_id: String,
@@ -45,13 +65,18 @@ pub struct FailedJobView {
     error_code: String,
     error_message: String,
     failed_at: Timestamp,
+    attempts: u32,
+    /// When it is tried again by itself. Null for a dead letter.
+    retry_at: Option<Timestamp>,
 }
 
 impl From<FailedJobRow> for FailedJobView {
-    fn from(FailedJobRow { id, process, business_key, activity, run, failure }: FailedJobRow) -> Self {
+    fn from(
+        FailedJobRow { id, instance, attempts, process, business_key, activity, run, failure }: FailedJobRow,
+    ) -> Self {
         Self {
             id,
-            process_instance_id: id.0,
+            process_instance_id: InstanceRef(id.0, instance),
             process_definition_key: process,
             business_key,
             activity_id: activity.to_string(),
@@ -59,6 +84,8 @@ impl From<FailedJobRow> for FailedJobView {
             error_code: failure.code,
             error_message: failure.message,
             failed_at: failure.at,
+            attempts,
+            retry_at: failure.retry_at,
         }
     }
 }

@@ -16,7 +16,7 @@ pub enum Access {
 pub fn access(member: &Member, instance: &Instance, task: &UserTask) -> Access {
     if member.may::<Manage>() || is_meant_for(task, member) {
         Access::Act
-    } else if instance.started_by == member.user {
+    } else if instance.started_by == Some(member.user) {
         Access::Read
     } else {
         Access::None

@@ -23,6 +23,9 @@ const OFFERED_TO_GROUP: Index<TaskRow> = Index::uncounted("group-tasks");
 #[derive(Serialize, Deserialize)]
 pub struct TaskRow {
     pub id: TokenRef,
+    /// The called instance that it is in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub called: Option<TokenId>,
     pub process: String,
     pub activity: Arc<str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -41,11 +44,13 @@ pub struct TaskRow {
 
 impl TaskRow {
     pub fn new(instance: &Instance, token: TokenId, task: &UserTask) -> Self {
+        let owner = instance.state.instance_of(token);
         Self {
             id: TokenRef(instance.id, token),
-            process: instance.definition_key.clone(),
+            called: Some(owner).filter(|owner| *owner != TokenId::ROOT),
+            process: instance.definition_key_of(owner).to_owned(),
             activity: task.activity_id.clone(),
-            business_key: instance.business_key.clone(),
+            business_key: instance.business_key_of(owner).map(str::to_owned),
             name: task.name.clone(),
             assignee: task.assignee.clone(),
             form_key: task.form_key.clone(),

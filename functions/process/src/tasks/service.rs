@@ -10,7 +10,7 @@ use super::access::{Access, access, is_assigned_to, names_of};
 use super::records::{ASSIGNED, OFFERED, OPEN_TASKS, TaskRow};
 use super::views::{TaskDetail, TaskFilter, TaskView};
 use crate::driver::Driver;
-use crate::instances::{Instance, InstanceId, InstanceView, TokenRef};
+use crate::instances::{Instance, InstanceRef, InstanceView, TokenRef};
 use crate::variables::SentVariables;
 
 pub struct Tasks {
@@ -40,7 +40,7 @@ impl Tasks {
             description: task.description,
             candidate_users: task.candidate_users,
             candidate_groups: task.candidate_groups,
-            variables: instance.state.variables().clone(),
+            variables: instance.state.variables_of(instance.state.instance_of(id.1)).clone(),
         })
     }
 
@@ -99,14 +99,15 @@ async fn inbox(db: &Db, member: &Member, mine: bool, window: &Window) -> Result<
     db.rows(&lists, Order::Descending, window.offset(), window.size()).await
 }
 
-/// The part of the caller's inbox that belongs to one instance, read from the instance itself.
-async fn of_instance(db: &Db, member: &Member, id: InstanceId, mine: bool, window: &Window) -> Result<Vec<TaskRow>> {
-    let Some(instance) = db.get::<Instance>(&id).await? else { return Ok(Vec::new()) };
+/// The part of the caller's inbox that belongs to one instance or to those that it has called, read from the instance itself.
+async fn of_instance(db: &Db, member: &Member, id: InstanceRef, mine: bool, window: &Window) -> Result<Vec<TaskRow>> {
+    let Some(instance) = db.get::<Instance>(&id.0).await? else { return Ok(Vec::new()) };
     let listed = |task: &UserTask| match (mine, &task.assignee) {
         (false, None) => access(member, &instance, task) == Access::Act,
         _ => !mine && member.may::<Manage>() || is_assigned_to(task, member),
     };
-    let mut tasks: Vec<_> = instance.state.tasks().filter(|(_, task)| listed(task)).collect();
+    let is_within = |token| instance.state.is_within(token, id.1);
+    let mut tasks: Vec<_> = instance.state.tasks().filter(|(token, task)| is_within(*token) && listed(task)).collect();
     tasks.sort_by_key(|(token, task)| Reverse((task.created, *token)));
     let page = tasks.into_iter().skip(window.offset()).take(window.size());
     Ok(page.map(|(token, task)| TaskRow::new(&instance, token, task)).collect())

@@ -4,13 +4,13 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::records::TaskRow;
-use crate::instances::{InstanceId, TokenRef};
+use crate::instances::{InstanceRef, TokenRef};
 
 #[derive(Deserialize, IntoParams)]
 #[serde(rename_all = "camelCase")]
 #[into_params(parameter_in = Query)]
 pub struct TaskFilter {
-    pub process_instance_id: Option<InstanceId>,
+    pub process_instance_id: Option<InstanceRef>,
     /// Only tasks that are assigned to the caller.
     #[serde(default)]
     #[param(required = false)]
@@ -23,7 +23,7 @@ pub struct TaskView {
     id: TokenRef,
     name: Option<String>,
     task_definition_key: String,
-    process_instance_id: InstanceId,
+    process_instance_id: InstanceRef,
     process_definition_key: String,
     business_key: Option<String>,
     /// A user id, or an e-mail address where the model names one.
@@ -42,7 +42,7 @@ impl From<TaskRow> for TaskView {
             id: row.id,
             name: row.name,
             task_definition_key: row.activity.to_string(),
-            process_instance_id: row.id.0,
+            process_instance_id: InstanceRef(row.id.0, row.called.unwrap_or_default()),
             process_definition_key: row.process,
             business_key: row.business_key,
             assignee: row.assignee,

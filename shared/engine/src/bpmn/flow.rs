@@ -6,6 +6,7 @@ use esteira_expr::Expression;
 
 use super::elements::{Kind, skip};
 use crate::Failure;
+use crate::code::{Action, Code};
 use crate::model::NodeIndex;
 use crate::run::{Path, Run};
 
@@ -16,13 +17,13 @@ pub(crate) struct Flow {
     pub(crate) guard: Guard,
     /// While skipping is on, it stands in for the guard.
     pub(crate) skip: Option<Box<Expression>>,
-    pub(crate) listeners: Vec<Expression>,
+    pub(crate) listeners: Vec<Action>,
 }
 
 #[derive(Debug)]
 pub(crate) enum Guard {
     Always,
-    When(Expression),
+    When(Code),
     /// The default flow.
     Otherwise,
 }
@@ -33,11 +34,12 @@ pub(crate) fn leave<'a>(run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Fai
     let (node, scope) = (path.node, path.scope);
     // As in Flowable, the first branch is the same execution and keeps its local variables.
     follow(run, path, first)?;
-    others.into_iter().try_for_each(|flow| follow(run, Path::new(node, scope), flow))
+    let again = (1..node.quantities.completion).flat_map(|_| std::iter::once(&first).chain(&others));
+    others.iter().chain(again).try_for_each(|flow| follow(run, Path::new(node, scope), flow))
 }
 
 pub(crate) fn follow<'a>(run: &mut Run<'a>, path: Path<'a>, flow: &'a Flow) -> Result<(), Failure> {
-    run.enter(Path { node: &run.model.nodes[flow.target], ..path }, Some(flow))
+    run.enter(Path { node: &run.model_at(path.scope)?.nodes[flow.target], ..path }, Some(flow))
 }
 
 /// The first open flow, and the others. An exclusive gateway stops at the first.

@@ -10,6 +10,8 @@ use crate::instance::Instance;
 pub struct Process {
     xml: String,
     last: Option<String>,
+    /// The files of the processes that it calls, at any depth.
+    called: Vec<String>,
     /// The id attribute and the content of the next flow.
     flow: (String, String),
 }
@@ -42,6 +44,14 @@ pub fn timer(tag: &str, text: &str) -> String {
 
 pub fn error(code: &str) -> String {
     format!(r#"<errorEventDefinition errorRef="{code}"/>"#)
+}
+
+pub fn signal(name: &str) -> String {
+    format!("<signalEventDefinition signalRef='{name}'/>")
+}
+
+pub fn message(name: &str) -> String {
+    format!("<messageEventDefinition messageRef='{name}'/>")
 }
 
 pub fn extensions(content: &str) -> String {
@@ -137,11 +147,20 @@ impl Process {
         self.scope("subProcess", id, inside)
     }
 
-    pub fn scope(self, tag: &str, id: &str, inside: Self) -> Self {
+    /// The called process has the activity's id, with `.p` after it.
+    pub fn call(mut self, id: &str, attributes: &str, content: &str, inside: Self) -> Self {
+        self.called.push(document(&format!("<process id='{id}.p'>{}</process>", inside.xml)));
+        self.called.extend(inside.called);
+        self.node("callActivity", id, &format!("calledElement='{id}.p' {attributes}"), content)
+    }
+
+    pub fn scope(mut self, tag: &str, id: &str, inside: Self) -> Self {
+        self.called.extend(inside.called);
         self.node(tag, id, "", &inside.xml)
     }
 
-    pub fn on_event(self, id: &str, inside: Self) -> Self {
+    pub fn on_event(mut self, id: &str, inside: Self) -> Self {
+        self.called.extend(inside.called);
         self.raw(&format!("<subProcess id='{id}' triggeredByEvent='true'>{}</subProcess>", inside.xml))
     }
 
@@ -183,7 +202,7 @@ impl Process {
     }
 
     pub fn try_run(&self, variables: Value) -> Result<Instance, Failure> {
-        Instance::start(model(&self.xml()), variables)
+        Instance::start_among(model(&self.xml()), self.called.iter().map(|xml| model(xml)).collect(), variables)
     }
 
     pub fn run_with(&self, variables: Value) -> Instance {

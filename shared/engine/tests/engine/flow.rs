@@ -85,7 +85,7 @@ fn expressions_see_the_instance_and_its_initiator() {
 #[test]
 fn cancelling_ends_everything_once() {
     let mut instance = start("s").subprocess("sub", start("in").user("u")).run();
-    assert_eq!(instance.refusal(Command::Start { variables: Variables::new() }).code, "already_started");
+    assert_eq!(instance.refusal(Command::start(Variables::new())).code, "already_started");
     assert_eq!(instance.apply(Command::Cancel).unwrap().trace(), "s sub✗ in u✗");
     assert_eq!(serde_json::to_string(&instance.state).unwrap(), r#"{"status":"cancelled"}"#);
     assert_eq!(instance.refusal(Command::Cancel).code, "instance_ended");
@@ -102,5 +102,5 @@ fn the_stored_forms_stay_as_they_are() {
     );
     instance.complete("u").apply(Command::Cancel).unwrap();
     let steps: Vec<_> = instance.history.iter().map(|(_, events)| events).collect();
-    assert_eq!(json!(steps), json!([["s", "quick", "q", ["sub", 2], "in", ["u", 3, 1]], [3, ["b", 4]], [-2, -4]]));
+    assert_eq!(json!(steps), json!([["s", "quick", "q", ["sub", 2], "in", ["u", 3, 1]], [3, ["b", 4]], [-4, -2]]));
 }

@@ -2,12 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use esteira_engine::{ActivityStatus, Command, Effect, Status, TokenId, Variables, WaitKind};
+use esteira_engine::{ActivityStatus, BotOutcome, Command, Effect, Status, TokenId, Variables, WaitKind};
 use proptest::collection::vec;
 use proptest::prelude::*;
-use serde_json::Value;
 
-use crate::builder::{Process, error, start, start_on, timer, times};
+use crate::builder::{Process, error, message, signal, start, start_on, timer, times};
 use crate::instance::Instance;
 
 #[derive(Debug, Clone)]
@@ -16,6 +15,17 @@ enum Block {
     User,
     Bot,
     Timer,
+    Receive,
+    /// A task with a job before it and another after it.
+    Async,
+    Send,
+    Call(Box<Block>),
+    /// A called process that ends in an error, which its caller catches.
+    FailingCall(Box<Block>),
+    /// A subprocess that a message may interrupt.
+    Recalled(Box<Block>),
+    /// A complex gateway that goes on after the first of two branches.
+    Discriminator(Box<Block>, Box<Block>),
     Sequence(Vec<Block>),
     Parallel(Vec<Block>),
     Choice(bool, Box<Block>, Box<Block>),
@@ -38,7 +48,15 @@ enum Block {
 }
 
 fn blocks() -> impl Strategy<Value = Block> {
-    let leaf = prop_oneof![Just(Block::Task), Just(Block::User), Just(Block::Bot), Just(Block::Timer)];
+    let leaf = prop_oneof![
+        Just(Block::Task),
+        Just(Block::User),
+        Just(Block::Bot),
+        Just(Block::Timer),
+        Just(Block::Receive),
+        Just(Block::Async),
+        Just(Block::Send)
+    ];
     leaf.prop_recursive(5, 40, 3, |inner| {
         let boxed = || inner.clone().prop_map(Box::new);
         prop_oneof![
@@ -46,6 +64,10 @@ fn blocks() -> impl Strategy<Value = Block> {
             vec(inner.clone(), 2..4).prop_map(Block::Parallel),
             (any::<bool>(), boxed(), boxed()).prop_map(|(first, a, b)| Block::Choice(first, a, b)),
             boxed().prop_map(Block::Twice),
+            boxed().prop_map(Block::Call),
+            boxed().prop_map(Block::FailingCall),
+            boxed().prop_map(Block::Recalled),
+            (boxed(), boxed()).prop_map(|(a, b)| Block::Discriminator(a, b)),
             boxed().prop_map(Block::Subprocess),
             boxed().prop_map(Block::Deadline),
             (any::<bool>(), boxed(), boxed()).prop_map(|(throws, a, b)| Block::Race(throws, a, b)),
@@ -76,6 +98,26 @@ fn build(process: Process, block: &Block, id: &str, runs: Runs, expected: &mut B
         Block::User => process.user(&node),
         Block::Bot => process.bot(&node),
         Block::Timer => process.catch(&node, &timer("timeDuration", "PT1H")),
+        Block::Receive => process.node("receiveTask", &node, "", ""),
+        Block::Async => process.node("task", &node, "flowable:async='true' flowable:asyncLeave='true'", ""),
+        Block::Send => process.throw(&node, &(message("m") + &signal("unheard"))),
+        Block::Call(body) => process.call(&node, "", "", add(start(&inner), body, &a, runs)),
+        Block::FailingCall(body) => {
+            let inside = add(start(&inner), body, &a, runs).end_with(&exit, &error("E"));
+            process.call(&node, "", "", inside).boundary(&b, &node, true, &error("E"))
+        }
+        Block::Recalled(body) => {
+            let process = process.subprocess(&node, add(start(&inner), body, &a, interruptible)).exclusive(&exit);
+            process.boundary(&b, &node, true, &message("recall")).to(&exit)
+        }
+        Block::Discriminator(left, right) => {
+            let first = "<activationCondition>${activationCount >= 1}</activationCondition>";
+            let inside =
+                add(start(&inner), left, &a, runs).node("complexGateway", &exit, "", first).task(&format!("{id}.once"));
+            let inside = add(inside.from(&inner), right, &b, runs).to(&exit);
+            expected.insert(format!("{id}.once"), runs);
+            process.subprocess(&node, inside)
+        }
         Block::Sequence(steps) => {
             steps.iter().enumerate().fold(process, |process, (n, step)| add(process, step, &format!("{id}.{n}"), runs))
         }
@@ -147,8 +189,8 @@ fn build(process: Process, block: &Block, id: &str, runs: Runs, expected: &mut B
 fn commands(instance: &Instance) -> Vec<Command> {
     let tasks = instance.state.tasks().map(|(task, _)| Command::CompleteTask { task, variables: Variables::new() });
     let waits = instance.state.waits().map(|wait| match wait.kind {
-        WaitKind::Timer { .. } => Command::Trigger { wait: wait.id, variables: Variables::new() },
-        WaitKind::Bot => Command::BotSucceeded { wait: wait.id, result: Value::Null },
+        WaitKind::Bot => Command::BotEnded { wait: wait.id, outcome: BotOutcome::default() },
+        _ => Command::trigger(wait.id),
     });
     tasks.chain(waits).collect()
 }
@@ -158,7 +200,8 @@ fn check_runs(instance: &Instance, queued: &mut BTreeSet<TokenId>) {
     for effect in &instance.effects {
         assert!(match effect {
             Effect::QueueRun { wait, .. } => queued.insert(*wait),
-            Effect::CancelRun { wait } => queued.remove(wait),
+            Effect::CancelRun { wait, .. } => queued.remove(wait),
+            Effect::Broadcast(_) | Effect::CallEnded(_) => true,
         });
     }
     assert_eq!(*queued, instance.state.waits().filter(|wait| wait.kind == WaitKind::Bot).map(|wait| wait.id).collect());
@@ -180,13 +223,14 @@ proptest! {
                 break;
             }
             let command = commands.swap_remove(pick % commands.len());
-            if let Command::BotSucceeded { wait, .. } = &command {
+            if let Command::BotEnded { wait, .. } = &command {
                 queued.remove(wait);
             }
             instance.apply(command).unwrap();
         }
         prop_assert_eq!(instance.state.status(), Status::Completed);
-        let rows = instance.activities();
+        let mut rows = instance.activities();
+        rows.extend(instance.called.into_values().flat_map(esteira_engine::activities));
         prop_assert!(rows.iter().all(|row| row.status != ActivityStatus::Active));
         for (id, runs) in expected {
             let times = rows.iter().filter(|row| *row.activity_id == id).count();

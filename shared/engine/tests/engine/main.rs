@@ -2,13 +2,16 @@
 
 mod bots;
 mod builder;
+mod calls;
 mod compensation;
 mod events;
 mod flow;
 mod gateways;
 mod generated;
 mod instance;
+mod jobs;
 mod limits;
+mod messages;
 mod reading;
 mod repetition;
 mod scopes;

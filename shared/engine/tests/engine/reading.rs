@@ -38,30 +38,30 @@ fn a_model_describes_itself_and_its_elements() {
 fn what_cannot_run_is_one_error_on_its_element() {
     let multi_instance = r#"<startEvent id="in"/><multiInstanceLoopCharacteristics id="mi" behavior="One"/>"#;
     for (tag, attributes, content) in [
-        ("scriptTask", "scriptFormat='javascript'", "<script>1</script>"),
-        ("callActivity", "", ""),
-        ("complexGateway", "", ""),
+        ("scriptTask", "scriptFormat='groovy'", "<script>1</script>"),
         ("subProcess", "", multi_instance),
         ("parallelGateway", "", "<standardLoopCharacteristics/>"),
         ("task", "activiti:skipExpression='${true}'", ""),
         ("userTask", "", &extensions("<flowable:taskListener event='create' class='A'/>")),
-        ("userTask", "", &extensions("<flowable:taskListener event='delete' expression='${1}'/>")),
-        ("task", "", &extensions("<flowable:failedJobRetryTimeCycle>R3/PT1M</flowable:failedJobRetryTimeCycle>")),
-        ("serviceTask", "flowable:type='mail'", ""),
+        ("serviceTask", "flowable:type='camel'", ""),
         ("serviceTask", "", ""),
-        ("intermediateCatchEvent", "", "<messageEventDefinition/>"),
-        ("intermediateThrowEvent", "", "<signalEventDefinition/>"),
+        ("intermediateCatchEvent", "", "<errorEventDefinition/>"),
     ] {
         assert_finding(with(tag, attributes, content), Error, "unsupported_construct", "x");
     }
-    let timer_start = Process::default().node("startEvent", "s", "", &timer("timeCycle", "R/P1D")).end("e");
+    let timer_start = Process::default().node("startEvent", "s", "", &timer("timeCycle", "${cycle}")).end("e");
     assert_finding(timer_start, Error, "unsupported_construct", "s");
 }
 
 #[test]
 fn a_refusal_names_the_alternative() {
-    let message = assert_finding(with("serviceTask", "flowable:class='a.B'", ""), Error, "unsupported_construct", "x");
-    assert!(message.contains("flowable:class") && message.contains(r#"flowable:type="bot""#), "{message}");
+    let message = assert_finding(
+        with("scriptTask", "scriptFormat='groovy'", "<script>1</script>"),
+        Error,
+        "unsupported_construct",
+        "x",
+    );
+    assert!(message.contains("JavaScript") && message.contains(r#"flowable:type="bot""#), "{message}");
 }
 
 #[test]
@@ -83,7 +83,14 @@ fn mistakes_are_found_before_anything_runs() {
         (start("s").catch("x", "<timerEventDefinition/>"), "invalid_timer"),
         (start("s").catch("x", &timer("timeDuration", "5 minutes")), "invalid_value"),
         (start("s").catch("x", &timer("timeCycle", "R/PT0.1S")), "invalid_value"),
-        (start("s").catch("x", &timer("timeCycle", "0 0/5 * * * ?")), "invalid_value"),
+        (start("s").catch("x", &timer("timeCycle", "0/5 * * * *")), "invalid_value"),
+        (start("s").catch("x", "<messageEventDefinition/>"), "missing_attribute"),
+        (with("callActivity", "", ""), "missing_attribute"),
+        (with("scriptTask", "scriptFormat='js'", "<script>1 +</script>"), "invalid_script"),
+        (
+            with("task", "", &extensions("<flowable:failedJobRetryTimeCycle>3</flowable:failedJobRetryTimeCycle>")),
+            "invalid_value",
+        ),
         (with("userTask", "flowable:priority='alta'", ""), "invalid_value"),
         (with("task", "", "<multiInstanceLoopCharacteristics/>"), "missing_attribute"),
         (with("task", "", "<standardLoopCharacteristics loopMaximum='-1'/>"), "invalid_value"),
@@ -113,7 +120,12 @@ fn a_model_with_errors_cannot_be_started() {
 #[test]
 fn what_is_ignored_is_a_warning() {
     assert_finding(with("userTask", "camunda:assignee='a' camunda:b='c'", ""), Warning, "unknown_extension", "x");
-    assert_finding(with("task", "flowable:async='true' flowable:exclusive='true'", ""), Warning, "async_ignored", "x");
+    assert_finding(
+        with("task", "flowable:category='a' flowable:exclusive='true'", ""),
+        Warning,
+        "ignored_setting",
+        "x",
+    );
     let findings = read(start("s").end("e").xml().replace("BPMNDiagram", "other").as_bytes()).unwrap().findings;
     assert_eq!((findings[0].severity, findings[0].code), (Warning, "missing_diagram"));
 }

@@ -85,3 +85,24 @@ fn a_local_variable_follows_its_path_into_a_subprocess_and_hides_the_instances()
     instance.complete_with("u", json!({"n": 3})).complete("other");
     assert_eq!(instance.variables(), json!({"n": 1, "inner": 3, "outer": 1}));
 }
+
+#[test]
+fn an_ad_hoc_subprocess_with_no_condition_runs_each_activity_once() {
+    let tasks = "<userTask id='a'/><userTask id='b'/>";
+    let process = |ordering| start("s").node("adHocSubProcess", "sub", ordering, tasks).user("next");
+    assert_eq!(process("").run().complete("b").complete("a").pending(), "next");
+    let mut instance = process("ordering='Sequential'").run();
+    assert_eq!(instance.refusal(esteira_engine::Command::trigger(instance.wait("b"))).code, "ad_hoc_busy");
+    assert_eq!(instance.complete("a").complete("b").pending(), "next");
+}
+
+#[test]
+fn an_ad_hoc_subprocess_with_a_condition_runs_what_is_chosen_until_it_holds() {
+    let inside = "<userTask id='a'/><userTask id='b'/><completionCondition>${done}</completionCondition>";
+    let process = |attributes| start("s").node("adHocSubProcess", "sub", attributes, inside).user("next");
+    for (attributes, left) in [("", "next"), ("cancelRemainingInstances='false'", "b")] {
+        let mut instance = process(attributes).run();
+        instance.trigger("a").complete("a").trigger("a").trigger("b");
+        assert_eq!(instance.complete_with("a", json!({"done": true})).pending(), left);
+    }
+}

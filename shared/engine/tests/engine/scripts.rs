@@ -71,3 +71,50 @@ fn data_objects_declare_typed_variables_in_their_own_scope() {
         json!({"n": 7, "given": "b", "none": null, "inside": [1], "leaked": false})
     );
 }
+
+fn javascript(source: &str) -> String {
+    format!("<script><![CDATA[{source}]]></script>")
+}
+
+#[test]
+fn javascript_runs_in_tasks_listeners_and_conditions() {
+    let listener = extensions(
+        "<flowable:executionListener event='end'>
+        <flowable:script language='javascript' resultVariable='twice'>total * 2</flowable:script></flowable:executionListener>",
+    );
+    let content = listener + &javascript("itens.reduce((sum, it) => sum + it, 0)");
+    let process =
+        start("s").node("scriptTask", "sum", "scriptFormat='JavaScript' flowable:resultVariable='total'", &content);
+    let process = process.raw(
+        "<userTask id='big'/><sequenceFlow sourceRef='sum' targetRef='big'>
+        <conditionExpression language='javascript'>twice === 6</conditionExpression></sequenceFlow>",
+    );
+    let instance = process.run_with(json!({"itens": [1, 2]}));
+    assert_eq!(
+        (instance.pending(), instance.variables()),
+        ("big".into(), json!({"itens": [1, 2], "total": 3, "twice": 6}))
+    );
+}
+
+#[test]
+fn an_error_that_a_script_throws_is_caught_on_its_boundary() {
+    let process = start("s").node("scriptTask", "a", "scriptFormat='js'", &javascript("throw new BpmnError('E')"));
+    assert_eq!(process.failure(json!({})).code, "uncaught_error");
+    let catch = "<errorEventDefinition flowable:errorVariableName='code'/>";
+    let instance = process.boundary("caught", "a", true, catch).set("keep", "kept", "${code}").run();
+    assert_eq!((instance.trace(), instance.variables()), ("s a✗ caught keep".into(), json!({"kept": "E"})));
+}
+
+#[test]
+fn a_task_can_be_read_after_it_has_completed_and_hears_of_its_deletion() {
+    let attributes = "flowable:assignee='bia' flowable:taskIdVariableName='id' flowable:taskCompleterVariableName='by'";
+    let listener =
+        extensions("<flowable:taskListener event='delete' expression='${task.setVariable(\"gone\", true)}'/>");
+    let mut instance = start("s")
+        .node("userTask", "a", attributes, &listener)
+        .user("b")
+        .set("c", "who", "${task:get(id).assignee}")
+        .run();
+    instance.complete("a").complete("b");
+    assert_eq!(instance.variables(), json!({"id": "i-1-1", "by": "ana", "gone": true, "who": "bia"}));
+}

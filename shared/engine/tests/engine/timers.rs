@@ -87,3 +87,25 @@ fn a_late_cycle_fires_once_and_not_for_each_missed_slot() {
     instance.now = time("2027-03-11T12:10Z");
     assert_eq!(instance.trigger("tick").due("tick"), time("2027-03-11T13:00Z"));
 }
+
+#[test]
+fn a_cron_cycle_is_quartz_and_may_name_its_zone_and_its_end() {
+    let slots = |cycle: &str| {
+        let definition = format!("<timerEventDefinition>{cycle}</timerEventDefinition>");
+        let mut instance = start("s").user("work").boundary("tick", "work", false, &definition).run();
+        let mut slots = Vec::new();
+        while slots.len() < 3 && instance.pending().contains("tick") {
+            instance.now = instance.due("tick");
+            slots.push(instance.trigger("tick").now.strftime("%d %H:%M").to_string());
+        }
+        slots
+    };
+    // Day 1 is Sunday, the 14th, when New York's clocks go forward.
+    assert_eq!(slots("<timeCycle>0 0 9 ? * 1,7</timeCycle>"), ["13 14:00", "14 13:00", "20 13:00"]);
+    assert_eq!(slots("<timeCycle>0 0/20 9 * * ? [America/Manaus]</timeCycle>"), ["10 13:00", "10 13:20", "10 13:40"]);
+    assert_eq!(
+        slots("<timeCycle>R/2027-03-13T09:00[America/Manaus]/P1D</timeCycle>"),
+        ["13 13:00", "14 13:00", "15 13:00"]
+    );
+    assert_eq!(slots("<timeCycle flowable:endDate='2027-03-12'>0 0 9 * * ?</timeCycle>"), ["10 14:00", "11 14:00"]);
+}

@@ -9,7 +9,8 @@ use crate::envelope::encode;
 use crate::ports::{Commit, Condition, Key, Version, Write};
 use crate::{Db, Tx, retry};
 
-pub(super) const LEASE_LOST: &str = "lease_lost";
+/// The code of the conflict that a worker gets once its row is no longer its own.
+pub const LEASE_LOST: &str = "lease_lost";
 
 /// Work that a worker has leased.
 pub struct Job<W> {

@@ -87,6 +87,15 @@ impl<'a> Fixtures<'a> {
                 self.world.settle().await;
                 text(&wait["id"])
             }
+            "message" => {
+                let receive = format!(r#"<receiveTask id="wait" messageRef="{unique}"/>"#);
+                firm.launch(process("waiting", &receive, &["start wait end"]), json!({})).await;
+                unique
+            }
+            "mapping" => {
+                firm.admin.json("PUT", &format!("/api/a/connectors/mappings/{unique}"), json!({"bot": "a"})).await.ok();
+                unique
+            }
             "bot" => "fiscal".into(),
             "bot_instance" => {
                 self.bot.poll(json!({"agent": {"instance_id": "one"}, "tasks": []})).await;

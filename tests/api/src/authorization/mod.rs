@@ -99,7 +99,8 @@ async fn every_operation_admits_and_refuses_whom_the_table_says(world: &World) {
     let fixtures = Fixtures::new(world).await;
     let (callers, mut wrong) = (callers(world, &fixtures).await, Vec::new());
     for (operation, who, body) in TABLE {
-        let names_an_id = operation.contains('{') || body.contains("{definition}");
+        let names_an_id = operation.replace("{unique}", "").contains('{')
+            || ["{definition}", "{message}"].iter().any(|name| body.contains(name));
         // A refused request changes nothing, so those share their fixtures.
         let untouched = fixtures.fill(operation, body, &fixtures.firm.admin).await;
         for (caller, client) in &callers {

@@ -5,8 +5,9 @@ use serde_json::Value;
 
 use super::mapping::{self, Mapping};
 use crate::bpmn::read::{Element, Reader};
-use crate::evaluate::{identifier, storable};
+use crate::evaluate::identifier;
 use crate::run::{Path, Run};
+use crate::variables::storable;
 use crate::{Failure, Variables};
 
 #[derive(Debug)]

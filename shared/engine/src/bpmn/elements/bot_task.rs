@@ -1,89 +1,134 @@
-//! The service task that queues a bot's run and waits for it.
+//! The steps that queue a bot's run and wait for it: a bot step, an external worker, and a Java delegate.
 
-use esteira_expr::{Expression, excerpt};
-use serde_json::Value;
+use esteira_expr::Expression;
 
+use super::connector::Fields;
 use super::mapping::{self, Mapping};
 use super::{Kind, service_task, throwing};
 use crate::bpmn::read::{Element, Reader};
-use crate::evaluate::{identifier, priority};
-use crate::model::{Node, mismatch};
+use crate::evaluate::{identifier, priority, variable_name};
+use crate::model::mismatch;
 use crate::run::{Path, Run};
 use crate::step::no_such_wait;
 use crate::tokens::TokenKind;
-use crate::{BotRequest, Effect, Failure, TokenId, Variables};
+use crate::{BotFailure, BotName, BotOutcome, BotRequest, Effect, Failure, TokenId, Variables};
 
 const BOT_FAILED: &str = "BOT_FAILED";
 
 #[derive(Debug)]
 pub(crate) struct BotTask {
-    bot: Expression,
+    pub(crate) bot: Expression,
+    pub(crate) named_as: BotName,
     task: Option<Expression>,
     priority: Option<Expression>,
+    /// Every variable in sight is a parameter, besides those that are mapped.
+    sends_all: bool,
     params: Vec<Mapping>,
-    pub(crate) result_variable: Option<String>,
+    outputs: Vec<Mapping>,
+    result_variable: Option<String>,
+    /// An exception's type, or `None` for all the others, and the error that it throws.
+    errors: Vec<(Option<String>, String)>,
 }
 
-pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<Kind> {
-    let (mut bot, mut task, mut run_priority) = (None, None, None);
-    let mut result_variable = service_task::read_result_variable(reader, element);
-    for field in reader.extensions(element, "field") {
-        let Some(text) = field_text(field) else { continue };
-        match field.attribute("name").unwrap_or_default() {
-            "bot" => bot = Some(reader.checked(field, &text, identifier)),
-            "task" => task = reader.checked(field, &text, identifier),
-            "priority" => run_priority = reader.checked(field, &text, priority),
-            "resultVariable" => result_variable = reader.variable_name(field, &text),
-            other => {
-                let cause =
-                    format!("o campo '{}' não existe; use bot, task, priority ou resultVariable", excerpt(other));
-                reader.error::<()>(field, "unknown_field", cause);
-            }
-        }
+pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>, fields: &Fields<'x>) -> Option<Kind> {
+    let bot = fields.checked(reader, "bot", identifier)?;
+    let step = BotTask::new(reader, element, bot, BotName::Key);
+    let named_result = fields.get("resultVariable").and_then(|(field, name)| reader.variable_name(field, name));
+    Some(Kind::BotTask(Box::new(BotTask {
+        task: fields.checked(reader, "task", identifier),
+        priority: fields.checked(reader, "priority", priority),
+        result_variable: named_result.or(step.result_variable),
+        ..step
+    })))
+}
+
+pub(super) fn read_external_worker<'x>(reader: &mut Reader<'x>, element: Element<'x>, _: &Fields<'x>) -> Option<Kind> {
+    let topic = reader.setting(element, "topic");
+    let topic = topic.or_else(|| reader.error(element, "missing_attribute", "falta flowable:topic"))?;
+    let topic = reader.checked(element, topic, identifier)?;
+    let mut step = BotTask::new(reader, element, topic, BotName::Topic);
+    step.params.extend(mapping::read_all(reader, element, "externalWorkerInParameter"));
+    step.outputs.extend(mapping::read_all(reader, element, "externalWorkerOutParameter"));
+    step.sends_all = !reader.flag(element, "doNotIncludeVariables") && step.params.is_empty();
+    Some(Kind::BotTask(step.into()))
+}
+
+/// `name` is a class, or the bean of a delegate expression.
+pub(super) fn read_delegate<'x>(reader: &mut Reader<'x>, element: Element<'x>, name: &str) -> Option<Kind> {
+    let name = reader.variable_name(element, name).and_then(|name| reader.expression(element, &name))?;
+    let mut step = BotTask::new(reader, element, name, BotName::Delegate);
+    step.sends_all = step.params.is_empty();
+    for (field, name, text) in Fields::read(reader, element).0 {
+        let (target, source) = (reader.checked(field, name, variable_name), reader.expression(field, &text));
+        step.params.extend(target.zip(source).map(|(target, source)| Mapping::of_expression(target, source)));
     }
-    let params = reader.extensions(element, "in").into_iter().filter_map(|it| mapping::read(reader, it)).collect();
-    let bot =
-        bot.unwrap_or_else(|| reader.error(element, "missing_attribute", "falta o campo 'bot', com a chave do bot"))?;
-    Some(Kind::BotTask(Box::new(BotTask { bot, task, priority: run_priority, params, result_variable })))
+    Some(Kind::BotTask(step.into()))
 }
 
-fn field_text(field: Element) -> Option<String> {
-    let inline = field.attribute("stringValue").or(field.attribute("expression")).map(str::to_owned);
-    inline.or_else(|| field.extension_text("string")).or_else(|| field.extension_text("expression"))
+fn read_errors<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Vec<(Option<String>, String)> {
+    let mappings = reader.extensions(element, "mapException").into_iter().filter_map(|mapping| {
+        let code = mapping.attribute("errorCode");
+        let code = code.or_else(|| reader.error(mapping, "missing_attribute", "mapException precisa de errorCode"))?;
+        Some((mapping.text(), reader.valid(mapping, identifier(code))?))
+    });
+    mappings.collect()
 }
 
 impl BotTask {
+    fn new<'x>(reader: &mut Reader<'x>, element: Element<'x>, bot: Expression, named_as: BotName) -> Self {
+        Self {
+            bot,
+            named_as,
+            task: None,
+            priority: None,
+            sends_all: false,
+            params: mapping::read_all(reader, element, "in"),
+            outputs: mapping::read_all(reader, element, "out"),
+            result_variable: service_task::read_result_variable(reader, element),
+            errors: read_errors(reader, element),
+        }
+    }
+
     pub(super) fn enter<'a>(&self, run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Failure> {
         let bot = run.parsed(&mut path, Some(&self.bot), identifier)?;
         let bot = bot.ok_or_else(|| Failure::at(&path.node.id, "invalid_value", "o campo 'bot' ficou vazio"))?;
         let task = run.parsed(&mut path, self.task.as_ref(), identifier)?;
         let priority = run.parsed(&mut path, self.priority.as_ref(), priority)?.unwrap_or_default();
-        let params = mapping::apply(run, &mut path, &self.params)?;
+        let mut params = if self.sends_all { run.copy_all_variables(&path)? } else { Variables::new() };
+        params.extend(mapping::apply(run, &mut path, &self.params)?);
         let wait = run.open(path, TokenKind::Bot)?;
-        run.effects.push(Effect::QueueRun { wait, request: BotRequest { bot, task, params, priority } });
+        let request = BotRequest { bot, named_as: self.named_as, task, params, priority };
+        run.effects.push(Effect::QueueRun { wait, request });
         Ok(())
     }
-}
 
-pub(crate) fn succeed(run: &mut Run, wait: TokenId, result: Value) -> Result<(), Failure> {
-    store_result(run, wait, result)?;
-    run.complete(wait)
-}
-
-pub(crate) fn fail(run: &mut Run, wait: TokenId, result: Value, message: &str) -> Result<(), Failure> {
-    let node = store_result(run, wait, result)?;
-    throwing::throw_error(run, node, wait, BOT_FAILED, Some(message))?;
-    // The catch interrupted this step like any other, but its run has already ended.
-    run.effects.retain(|effect| *effect != Effect::CancelRun { wait });
-    Ok(())
-}
-
-fn store_result<'a>(run: &mut Run<'a>, wait: TokenId, result: Value) -> Result<&'a Node, Failure> {
-    let token = run.state.tokens.get(wait).filter(|token| token.kind == TokenKind::Bot).ok_or_else(no_such_wait)?;
-    let node = run.model.node(&token.element)?;
-    let Kind::BotTask(task) = &node.kind else { return Err(mismatch(&node.id)) };
-    if let Some(name) = &task.result_variable {
-        run.receive(wait, Variables::from_iter([(name.clone(), result)]))?;
+    /// A Java class matches an agent's exception by its simple name too.
+    fn error_code(&self, failure: &BotFailure) -> &str {
+        let is_named =
+            |class: &str| failure.kind.as_deref().is_some_and(|it| it == class || class.rsplit('.').next() == Some(it));
+        let named = self.errors.iter().find(|(class, _)| class.as_deref().is_some_and(is_named));
+        let default = || self.errors.iter().find(|(class, _)| class.is_none());
+        named.or_else(default).map_or(BOT_FAILED, |(_, code)| code)
     }
-    Ok(node)
+}
+
+pub(crate) fn end(run: &mut Run, wait: TokenId, outcome: BotOutcome) -> Result<(), Failure> {
+    run.state.tokens.get(wait).filter(|token| token.kind == TokenKind::Bot).ok_or_else(no_such_wait)?;
+    let node = run.node_at(wait)?;
+    let Kind::BotTask(task) = &node.kind else { return Err(mismatch(&node.id)) };
+    run.receive(wait, task.result_variable.clone().map(|name| (name, outcome.result)).into_iter().collect())?;
+    let Some(failure) = outcome.failure else {
+        let mut variables = match (task.outputs.is_empty(), task.named_as) {
+            (false, _) => mapping::apply_to(run, Path::new(node, wait), outcome.output, &task.outputs)?,
+            (true, BotName::Key) => Variables::new(),
+            (true, _) => outcome.output,
+        };
+        variables.extend(outcome.overrides);
+        run.receive(wait, variables)?;
+        return run.complete(wait);
+    };
+    throwing::throw_error(run, node, wait, (task.error_code(&failure), Some(&failure.message)), outcome.output)?;
+    // The catch interrupted this step like any other, but its run has already ended.
+    run.effects.retain(|effect| !matches!(effect, Effect::CancelRun { wait: other, .. } if *other == wait));
+    Ok(())
 }

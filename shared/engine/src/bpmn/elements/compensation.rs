@@ -1,13 +1,12 @@
 //! Compensation: a completed activity leaves a token in its scope, which a throw later turns into a run of its
 //! handler.
 
-use esteira_expr::weigh;
-
 use crate::bpmn::read::Element;
 use crate::history::Ending;
 use crate::model::Node;
 use crate::run::{Path, Run};
 use crate::tokens::{Token, TokenKind};
+use crate::variables::weight;
 use crate::{Failure, TokenId, Variables};
 
 #[derive(Debug)]
@@ -28,7 +27,8 @@ pub(super) fn read(definition: Element) -> Compensate {
 pub(super) fn record<'a>(run: &mut Run<'a>, path: &Path<'a>) -> Result<(), Failure> {
     let Some(handler) = path.node.compensation else { return Ok(()) };
     run.spend(path.node, weight(&path.locals))?;
-    let record = Path { node: &run.model.nodes[handler], scope: path.scope, locals: path.locals.clone() };
+    let record =
+        Path { node: &run.model_at(path.scope)?.nodes[handler], scope: path.scope, locals: path.locals.clone() };
     run.open(record, TokenKind::Compensable(path.node.id.clone())).map(drop)
 }
 
@@ -36,7 +36,7 @@ pub(super) fn record<'a>(run: &mut Run<'a>, path: &Path<'a>) -> Result<(), Failu
 pub(crate) fn hand_over(run: &mut Run, scope: TokenId) -> Result<(), Failure> {
     let records: Vec<_> = run.state.tokens.compensables(scope).collect();
     let Some(token) = run.state.tokens.get(scope).filter(|_| !records.is_empty()) else { return Ok(()) };
-    let (node, parent) = (run.model.node(&token.element)?, token.parent);
+    let (node, parent) = (run.node_of(token)?, token.parent);
     let inherited = match token.kind {
         TokenKind::Loop(_) => Variables::new(),
         // A subprocess with a handler of its own is compensated by that alone.
@@ -54,10 +54,6 @@ pub(crate) fn hand_over(run: &mut Run, scope: TokenId) -> Result<(), Failure> {
     Ok(())
 }
 
-fn weight(locals: &Variables) -> usize {
-    locals.iter().map(|(name, value)| name.len() + weigh(value, usize::MAX).unwrap_or_default()).sum()
-}
-
 impl Compensate {
     /// What cancelling a transaction does.
     pub(super) const ALL: Self = Self { activity: None, waits: true };
@@ -71,17 +67,17 @@ impl Compensate {
         } else {
             run.pass(path);
         }
-        records.into_iter().try_for_each(|Token { element, locals, .. }| {
-            run.enter(Path { node: run.model.node(&element)?, scope, locals }, None)
-        })
+        records
+            .into_iter()
+            .try_for_each(|record| run.enter(Path { node: run.node_of(&record)?, scope, locals: record.locals }, None))
     }
 
     fn take_records(&self, run: &mut Run, event: &Node, scope: TokenId) -> Result<Vec<Token>, Failure> {
         let tokens = &run.state.tokens;
         let mut records: Vec<_> = tokens.compensables(scope).collect();
         // An event subprocess compensates on behalf of the scope that it is in.
-        if let Some(token) = tokens.get(scope)
-            && run.model.node(&token.element)?.kind.is_event_subprocess()
+        if let Some(token) = tokens.get(scope).filter(|token| token.instance != scope)
+            && run.node_of(token)?.kind.is_event_subprocess()
         {
             records.extend(tokens.compensables(token.parent));
             records.sort_unstable();

@@ -1,15 +1,14 @@
 //! Conditional events, which fire when their condition turns true.
 
-use esteira_expr::Expression;
-
-use super::catching::{self, Trigger};
+use super::catching;
 use crate::bpmn::read::{Element, Reader};
+use crate::code::Code;
 use crate::model::mismatch;
 use crate::run::{Path, Run};
 use crate::tokens::{ROOT, TokenKind};
-use crate::{Failure, TokenId};
+use crate::{Failure, TokenId, Variables};
 
-pub(super) fn read<'x>(reader: &mut Reader<'x>, definition: Element<'x>) -> Option<Expression> {
+pub(super) fn read<'x>(reader: &mut Reader<'x>, definition: Element<'x>) -> Option<Code> {
     match definition.child("condition").filter(|condition| condition.text().is_some()) {
         Some(condition) => reader.condition(condition),
         None => reader.error(definition, "missing_attribute", "o evento condicional não tem condição"),
@@ -22,7 +21,7 @@ pub(crate) fn check_around(run: &mut Run, scope: TokenId) -> Result<(), Failure>
     if tokens.watches().next().is_none() {
         return Ok(());
     }
-    let hosts = tokens.lineage(scope).map(|(id, _)| id).chain([ROOT]);
+    let hosts = tokens.scopes(scope).map(|(id, _)| id).chain([ROOT]);
     let watches: Vec<_> = hosts.flat_map(|host| tokens.watches_of(host)).collect();
     watches.into_iter().try_for_each(|watch| check(run, watch))
 }
@@ -36,15 +35,9 @@ pub(crate) fn check_all(run: &mut Run) -> Result<(), Failure> {
 fn check(run: &mut Run, watch: TokenId) -> Result<(), Failure> {
     // An earlier one may have interrupted it.
     let Some(token) = run.state.tokens.get(watch) else { return Ok(()) };
-    let (event, host) = (run.model.node(&token.element)?, token.parent);
-    let Some(Trigger::Condition(condition)) = event.kind.catch().map(|catch| &catch.trigger) else {
-        return Err(mismatch(&event.id));
-    };
-    let holds = match run.holds(&event.id, &mut Path::new(event, host), condition) {
-        // What it waits for is often a variable that has yet to be set.
-        Err(failure) if failure.code == "unknown_variable" => false,
-        outcome => outcome?,
-    };
+    let (event, host) = (run.node_of(token)?, token.parent);
+    let condition = event.kind.condition().ok_or_else(|| mismatch(&event.id))?;
+    let holds = run.holds_so_far(&event.id, &mut Path::new(event, host), condition)?;
     let held = run.state.tokens.get_mut(watch).map(|token| std::mem::replace(&mut token.kind, TokenKind::Watch(holds)));
-    if holds && held == Some(TokenKind::Watch(false)) { catching::fire(run, host, event) } else { Ok(()) }
+    if holds && held == Some(TokenKind::Watch(false)) { catching::happen(run, watch, Variables::new()) } else { Ok(()) }
 }

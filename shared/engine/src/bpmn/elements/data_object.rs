@@ -5,7 +5,7 @@ use serde_json::{Number, Value};
 
 use crate::Variables;
 use crate::bpmn::read::{Element, Reader};
-use crate::evaluate::storable;
+use crate::variables::storable;
 
 #[derive(Debug, Default)]
 pub(crate) struct DataObjects {

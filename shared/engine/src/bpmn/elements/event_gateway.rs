@@ -15,7 +15,7 @@ pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<
 }
 
 pub(super) fn enter<'a>(run: &mut Run<'a>, path: Path<'a>) -> Result<(), Failure> {
-    let (gateway, nodes) = (path.node, &run.model.nodes);
+    let (gateway, nodes) = (path.node, &run.model_at(path.scope)?.nodes);
     let host = run.open(path, TokenKind::Listening)?;
     catching::arm(run, gateway.outgoing.iter().map(|flow| &nodes[flow.target]), host)?;
     if run.state.tokens.children(host).next().is_none() {

@@ -2,12 +2,15 @@
 
 use crate::Failure;
 use crate::bpmn::flow::{self, Flow};
+use crate::job::Stage;
 use crate::run::{Path, Run};
 
 pub(super) fn enter<'a>(run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Failure> {
-    run.history.pass(&path.node.id);
-    if let Some((flow, _)) = flow::choose(run, &mut path)? {
-        run.take(path, flow);
+    run.record(&path);
+    match flow::choose(run, &mut path)? {
+        Some((flow, _)) if path.node.jobs.after => run.defer(path, Stage::Take(flow.id.clone()))?,
+        Some((flow, _)) => run.take(path, flow),
+        None => {}
     }
     Ok(())
 }

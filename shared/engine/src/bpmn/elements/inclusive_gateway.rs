@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::{Kind, join};
+use super::{Kind, complex_gateway, join};
+use crate::job::Stage;
 use crate::model::{Model, Node, NodeIndex};
 use crate::run::{Path, Run};
-use crate::tokens::TokenKind;
+use crate::tokens::{Token, TokenKind};
 use crate::{Failure, TokenId};
 
 /// Fires a join that has nothing left to wait for. Called each time that a scope's tokens come to rest, so it does
@@ -13,22 +14,33 @@ use crate::{Failure, TokenId};
 pub(crate) fn fire_ready(run: &mut Run, scope: TokenId) -> Result<(), Failure> {
     let joins: Vec<_> = run.state.tokens.joins(scope).collect();
     for id in joins {
-        let (model, tokens) = (run.model, &run.state.tokens);
-        let Some(token) = tokens.get(id) else { continue };
-        let gateway = model.node(&token.element)?;
-        let (Kind::InclusiveGateway, TokenKind::Join(arrivals)) = (&gateway.kind, &token.kind) else { continue };
-        let empty = gateway.incoming.iter().filter(|(flow, _)| !arrivals.contains_key(flow));
-        let (sources, mut work) = upstream(model, gateway, empty.map(|(_, source)| *source).collect());
-        let places = tokens.work(scope).filter_map(|id| model.by_id.get(&tokens.get(id)?.element));
-        let waits = places.inspect(|_| work += 1).any(|at| sources.contains(at));
-        run.spend(gateway, (work + gateway.incoming.len()) * size_of::<NodeIndex>())?;
-        if !waits {
-            join::consume(run, gateway, id)?;
-            run.leave(Path::new(gateway, scope));
-            break;
+        let gateway = run.node_at(id)?;
+        match gateway.kind {
+            Kind::ComplexGateway(_) if complex_gateway::settle(run, id)? => break,
+            Kind::InclusiveGateway if !is_awaiting(run, id)? => {
+                join::consume(run, gateway, id)?;
+                run.leave(Path::new(gateway, scope));
+                break;
+            }
+            _ => {}
         }
     }
     Ok(())
+}
+
+/// Whether a token of its scope can still reach an incoming flow of the join that has none.
+pub(super) fn is_awaiting(run: &mut Run, join: TokenId) -> Result<bool, Failure> {
+    let (model, gateway, tokens) = (run.model_at(join)?, run.node_at(join)?, &run.state.tokens);
+    let Some(Token { parent: scope, kind: TokenKind::Join(arrivals), .. }) = tokens.get(join) else { return Ok(true) };
+    let empty = gateway.incoming.iter().filter(|(flow, _)| !arrivals.contains_key(flow));
+    let (sources, mut work) = upstream(model, gateway, empty.map(|(_, source)| *source).collect());
+    let can_come = |token: &Token| match &token.kind {
+        TokenKind::Job(job) if token.element == gateway.id => matches!(job.stage, Stage::Enter(_)),
+        _ => model.by_id.get(&token.element).is_some_and(|at| sources.contains(at)),
+    };
+    let waits = tokens.work(*scope).filter_map(|id| tokens.get(id)).inspect(|_| work += 1).any(can_come);
+    run.spend(gateway, (work + gateway.incoming.len()) * size_of::<NodeIndex>())?;
+    Ok(waits)
 }
 
 /// The nodes from which a token can get to one of `pending` without passing the gateway, and the steps it took.

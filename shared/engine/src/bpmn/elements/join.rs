@@ -1,4 +1,6 @@
-//! What parallel and inclusive gateways share. Forking is just leaving by the open flows, so this is the join.
+//! Where tokens wait for each other. Forking is just leaving by the open flows, so gateways need only this.
+
+use std::sync::Arc;
 
 use crate::bpmn::flow::Flow;
 use crate::history::Ending;
@@ -15,20 +17,36 @@ pub(super) fn enter<'a>(run: &mut Run<'a>, path: Path<'a>, via: Option<&Flow>) -
         run.pass(path);
         return Ok(());
     };
-    let join = match run.state.tokens.join(path.scope, &gateway.id) {
-        Some(join) => join,
-        None => run.open(Path::new(gateway, path.scope), TokenKind::Join(Arrivals::new()))?,
-    };
-    let arrivals = arrivals(run, gateway, join)?;
-    let waiting = arrivals.entry(via.id.clone()).or_default();
-    *waiting = waiting.saturating_add(1);
-    if arrivals.len() < gateway.incoming.len() {
-        run.history.pass(&gateway.id);
+    let join = arrive(run, &path, &via.id)?;
+    if arrivals(run, gateway, join)?.len() < gateway.incoming.len() {
+        run.record(&path);
         return Ok(());
     }
     consume(run, gateway, join)?;
     run.pass(path);
     Ok(())
+}
+
+/// For an activity with a `startQuantity`: whether this token is the last that it needed.
+pub(super) fn completes_quantity<'a>(run: &mut Run<'a>, path: &Path<'a>) -> Result<bool, Failure> {
+    let node = path.node;
+    let join = arrive(run, path, &node.id)?;
+    let is_enough = arrivals(run, node, join)?.values().any(|waiting| *waiting >= node.quantities.start);
+    if is_enough {
+        run.close(join, Ending::Completed);
+    }
+    Ok(is_enough)
+}
+
+/// Counts a token on one incoming flow, and gives the join.
+pub(super) fn arrive<'a>(run: &mut Run<'a>, path: &Path<'a>, flow: &Arc<str>) -> Result<TokenId, Failure> {
+    let join = match run.state.tokens.join(path.scope, &path.node.id) {
+        Some(join) => join,
+        None => run.open(Path::new(path.node, path.scope), TokenKind::Join(Arrivals::new()))?,
+    };
+    let waiting = arrivals(run, path.node, join)?.entry(flow.clone()).or_default();
+    *waiting = waiting.saturating_add(1);
+    Ok(join)
 }
 
 /// Takes one token from each incoming flow that has any.

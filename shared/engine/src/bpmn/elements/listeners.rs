@@ -1,21 +1,23 @@
-//! Execution and task listeners: expressions that are evaluated for their effect on variables.
+//! Execution and task listeners: expressions and scripts that run for their effect on variables.
 
-use esteira_expr::{Expression, excerpt};
+use esteira_expr::{Reach, excerpt};
 
-use super::script_task;
 use crate::bpmn::read::{Element, Reader};
+use crate::code::{Action, Code};
 
 #[derive(Debug, Default)]
 pub(crate) struct Listeners {
-    pub(crate) start: Vec<Expression>,
-    pub(crate) end: Vec<Expression>,
+    pub(crate) start: Vec<Action>,
+    pub(crate) end: Vec<Action>,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct TaskListeners {
-    pub(super) create: Vec<Expression>,
-    pub(super) assignment: Vec<Expression>,
-    pub(super) complete: Vec<Expression>,
+    pub(super) create: Vec<Action>,
+    pub(super) assignment: Vec<Action>,
+    pub(super) complete: Vec<Action>,
+    /// When it goes, completed or not.
+    pub(super) delete: Vec<Action>,
 }
 
 pub(crate) fn of_element<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Listeners {
@@ -24,13 +26,14 @@ pub(crate) fn of_element<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> L
 }
 
 /// In the order in which they run.
-pub(crate) fn of_flow<'x>(reader: &mut Reader<'x>, flow: Element<'x>) -> Vec<Expression> {
+pub(crate) fn of_flow<'x>(reader: &mut Reader<'x>, flow: Element<'x>) -> Vec<Action> {
     read(reader, flow, "executionListener", ["start", "take", "end"]).into_iter().flatten().collect()
 }
 
 pub(super) fn of_task<'x>(reader: &mut Reader<'x>, task: Element<'x>) -> TaskListeners {
-    let [create, assignment, complete] = read(reader, task, "taskListener", ["create", "assignment", "complete"]);
-    TaskListeners { create, assignment, complete }
+    let [create, assignment, complete, delete] =
+        read(reader, task, "taskListener", ["create", "assignment", "complete", "delete"]);
+    TaskListeners { create, assignment, complete, delete }
 }
 
 fn read<'x, const N: usize>(
@@ -38,34 +41,38 @@ fn read<'x, const N: usize>(
     owner: Element<'x>,
     tag: &str,
     events: [&str; N],
-) -> [Vec<Expression>; N] {
+) -> [Vec<Action>; N] {
     let mut lists = [const { Vec::new() }; N];
     for listener in reader.extensions(owner, tag) {
-        let Some(expression) = action(reader, listener) else { continue };
         let event = listener.attribute("event").unwrap_or(if owner.tag() == "sequenceFlow" { "take" } else { "" });
-        match events.iter().position(|known| *known == event) {
-            Some(index) => lists[index].push(expression),
-            None => {
-                let cause = format!("{tag} não aceita o evento '{}' aqui; use {}", excerpt(event), events.join(", "));
-                reader.error::<()>(listener, "unsupported_construct", cause);
-            }
+        let is_for = |known: &str| event == known || event == "all" && tag == "taskListener";
+        if !events.into_iter().any(is_for) {
+            let cause = format!("{tag} não aceita o evento '{}' aqui; use {}", excerpt(event), events.join(", "));
+            reader.error::<()>(listener, "unsupported_construct", cause);
+        }
+        for (list, _) in lists.iter_mut().zip(events).filter(|(_, known)| is_for(known)) {
+            let Some(action) = action(reader, listener) else { break };
+            list.push(action);
         }
     }
     lists
 }
 
-fn action<'x>(reader: &mut Reader<'x>, listener: Element<'x>) -> Option<Expression> {
+fn action<'x>(reader: &mut Reader<'x>, listener: Element<'x>) -> Option<Action> {
     let script = listener.flowable_children("script").next();
     let needs_java = ["class", "delegateExpression", "onTransaction"].iter().any(|it| listener.attribute(it).is_some());
-    let source = match (listener.attribute("expression"), script) {
-        (Some(source), _) if !needs_java => source.to_owned(),
-        (None, Some(script)) if !needs_java && script.attribute("resultVariable").is_none() => {
-            script_task::juel(reader, listener, script.attribute("language"), script.text())?
+    match (listener.attribute("expression"), script) {
+        (Some(source), _) if !needs_java => {
+            Some(Action { code: Code::Juel(reader.expression(listener, source)?), result: None })
+        }
+        (None, Some(script)) if !needs_java => {
+            let result = script.attribute("resultVariable").and_then(|name| reader.variable_name(listener, name));
+            let code = reader.script(listener, script.attribute("language"), script.text())?;
+            Some(Action { code, result: result.map(|name| (name, Reach::Nearest)) })
         }
         _ => {
-            let cause = format!("{} só executa uma expression ou um script JUEL sem resultVariable", listener.tag());
-            return reader.error(listener, "unsupported_construct", cause);
+            let cause = format!("{} não executa Java; use uma expression ou um flowable:script", listener.tag());
+            reader.error(listener, "unsupported_construct", cause)
         }
-    };
-    reader.expression(listener, &source)
+    }
 }

@@ -1,11 +1,12 @@
 //! Multi-instance activities: how many iterations there are, and what each one gets and gives.
 
-use esteira_expr::{Expression, excerpt};
+use esteira_expr::{Expression, Reach, excerpt};
 use serde_json::Value;
 
 use super::aggregation::{self, Aggregation};
 use super::repetition::{self, COUNTER, Progress};
 use crate::bpmn::read::{Element, Reader};
+use crate::code::Code;
 use crate::run::{Path, Run};
 use crate::tokens::TokenKind;
 use crate::{Failure, TokenId, Variables};
@@ -20,7 +21,7 @@ pub(crate) struct MultiInstance {
     collection: Option<Expression>,
     item_variable: Option<String>,
     index_variable: String,
-    completion: Option<Expression>,
+    completion: Option<Code>,
     aggregations: Vec<Aggregation>,
 }
 
@@ -78,7 +79,7 @@ impl MultiInstance {
     fn items<'a>(&self, run: &mut Run<'a>, path: &mut Path<'a>) -> Result<Vec<Value>, Failure> {
         let Some(collection) = &self.collection else { return Ok(Vec::new()) };
         let value = match run.evaluate(path, collection)? {
-            Value::String(name) => run.copy_variable(path, &name)?,
+            Value::String(name) => run.copy_variable(path, &name, Reach::Nearest)?,
             value => value,
         };
         let Value::Array(items) = value else {

@@ -1,36 +1,43 @@
-//! The service task that evaluates an expression.
+//! The service task: which connector it is, and the one that evaluates an expression.
 
-use esteira_expr::{Expression, Reach, excerpt};
+use esteira_expr::Reach;
 
-use super::{Kind, bot_task};
+use super::connector::{self, EXPRESSION, Fields};
+use super::{Kind, bot_task, throw_event, throwing};
 use crate::Failure;
 use crate::bpmn::read::{Element, Reader};
+use crate::code::{Action, Code};
 use crate::run::{Path, Run};
 
-#[derive(Debug)]
-pub(crate) struct ServiceTask {
-    pub(super) expression: Expression,
-    pub(super) result: Option<(String, Reach)>,
+/// Also a send or business rule task, which Flowable lets say what it does in the same ways.
+pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<Kind> {
+    if let Some(name) = reader.setting(element, "type") {
+        return connector::read(reader, element, name);
+    }
+    if let Some(name) = reader.setting(element, "class").or_else(|| reader.setting(element, "delegateExpression")) {
+        let bean = name.strip_prefix(['$', '#']).and_then(|it| it.strip_prefix('{')?.strip_suffix('}'));
+        return bot_task::read_delegate(reader, element, bean.map_or(name, str::trim));
+    }
+    if reader.setting(element, "expression").is_some() {
+        return connector::read(reader, element, EXPRESSION);
+    }
+    if element.attribute("messageRef").is_some() {
+        return throw_event::read_send_task(reader, element);
+    }
+    let cause = "a tarefa não diz o que executar; use flowable:expression ou um conector, como flowable:type=\"bot\"";
+    reader.error(element, "unsupported_construct", cause)
 }
 
-pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<Kind> {
-    let refusal = match reader.setting(element, "type") {
-        Some("bot") => return bot_task::read(reader, element),
-        Some(other) => Some(format!("flowable:type=\"{}\" não é suportado", excerpt(other))),
-        None => ["class", "delegateExpression"].into_iter().find_map(|name| {
-            reader
-                .setting(element, name)
-                .map(|_| format!("flowable:{name} precisa de Java, que o servidor não executa"))
-        }),
-    };
-    let (None, Some(source)) = (&refusal, reader.setting(element, "expression")) else {
-        let refusal = refusal.as_deref().unwrap_or("a tarefa de serviço não diz o que executar");
-        let cause = format!("{refusal}; use flowable:expression ou um bot (flowable:type=\"bot\")");
-        return reader.error(element, "unsupported_construct", cause);
-    };
-    let reach = if reader.flag(element, "useLocalScopeForResultVariable") { Reach::Local } else { Reach::Nearest };
+pub(super) fn read_expression<'x>(reader: &mut Reader<'x>, element: Element<'x>, _: &Fields<'x>) -> Option<Kind> {
+    let source = reader.setting(element, "expression")?;
+    let reach =
+        match ["storeResultVariableAsTransient", "useLocalScopeForResultVariable"].map(|it| reader.flag(element, it)) {
+            [true, _] => Reach::Transient,
+            [_, true] => Reach::Local,
+            _ => Reach::Nearest,
+        };
     let result = read_result_variable(reader, element).map(|name| (name, reach));
-    Some(Kind::ServiceTask(ServiceTask { expression: reader.expression(element, source)?, result }))
+    Some(Kind::Action(Action { code: Code::Juel(reader.expression(element, source)?), result }))
 }
 
 pub(super) fn read_result_variable<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<String> {
@@ -38,13 +45,11 @@ pub(super) fn read_result_variable<'x>(reader: &mut Reader<'x>, element: Element
     reader.variable_name(element, name)
 }
 
-impl ServiceTask {
-    pub(super) fn enter<'a>(&self, run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Failure> {
-        let value = run.evaluate(&mut path, &self.expression)?;
-        if let Some((name, reach)) = &self.result {
-            run.set_variable(&mut path, name, value, *reach);
-        }
-        run.pass(path);
-        Ok(())
+pub(super) fn enter<'a>(run: &mut Run<'a>, mut path: Path<'a>, action: &Action) -> Result<(), Failure> {
+    let node = path.node;
+    if let Err(failure) = action.run(run, &node.id, &mut path) {
+        return throwing::throw_from_script(run, path, failure);
     }
+    run.pass(path);
+    Ok(())
 }

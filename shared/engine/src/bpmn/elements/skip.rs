@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use esteira_expr::Expression;
+use esteira_expr::{Expression, Reach};
 use serde_json::Value;
 
 use crate::Failure;
@@ -12,7 +12,7 @@ use crate::run::{Path, Run};
 const SWITCHES: [&str; 2] = ["_ACTIVITI_SKIP_EXPRESSION_ENABLED", "_FLOWABLE_SKIP_EXPRESSION_ENABLED"];
 
 pub(crate) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<Box<Expression>> {
-    if !matches!(element.tag(), "userTask" | "serviceTask" | "scriptTask" | "sequenceFlow") {
+    if !matches!(element.tag(), "userTask" | "serviceTask" | "scriptTask" | "sendTask" | "sequenceFlow") {
         return None;
     }
     let source = reader.setting(element, "skipExpression")?;
@@ -27,7 +27,7 @@ pub(crate) fn decide<'a>(
     skip: &Expression,
 ) -> Result<Option<bool>, Failure> {
     for name in SWITCHES {
-        if run.copy_variable(path, name)? == Value::Bool(true) {
+        if run.copy_variable(path, name, Reach::Nearest)? == Value::Bool(true) {
             return run.holds(element, path, skip).map(Some);
         }
     }

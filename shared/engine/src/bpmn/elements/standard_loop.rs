@@ -1,16 +1,15 @@
 //! The standard loop: an activity that repeats while a condition holds. Flowable ignores it and runs it once.
 
-use esteira_expr::Expression;
-
 use super::repetition::{self, COUNTER, Progress};
 use crate::Failure;
 use crate::bpmn::read::{Element, Reader};
+use crate::code::Code;
 use crate::run::{Path, Run};
 use crate::tokens::TokenKind;
 
 #[derive(Debug)]
 pub(crate) struct StandardLoop {
-    condition: Option<Expression>,
+    condition: Option<Code>,
     tests_before: bool,
     maximum: Option<u32>,
 }

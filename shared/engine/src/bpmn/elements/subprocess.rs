@@ -1,5 +1,6 @@
-//! Embedded, transaction and event subprocesses: scopes that complete when nothing is left in them.
+//! Embedded, transaction, ad-hoc and event subprocesses: scopes that complete when nothing is left in them.
 
+use super::ad_hoc::AdHoc;
 use super::{Kind, catching};
 use crate::bpmn::read::{Element, Reader};
 use crate::history::Ending;
@@ -13,24 +14,35 @@ pub(crate) struct Subprocess {
     /// Set once the subprocess's own elements have been read.
     pub(crate) body: Body,
     pub(super) by_event: bool,
+    pub(crate) ad_hoc: Option<Box<AdHoc>>,
 }
 
 pub(super) fn read<'x>(_: &mut Reader<'x>, element: Element<'x>) -> Option<Kind> {
-    Some(Kind::Subprocess(Subprocess { body: Body::default(), by_event: element.is_event_subprocess() }))
+    Some(Kind::Subprocess(Subprocess { body: Body::default(), by_event: element.is_event_subprocess(), ad_hoc: None }))
 }
 
-pub(super) fn open<'a>(run: &mut Run<'a>, mut path: Path<'a>, body: &'a Body, start: &'a Node) -> Result<(), Failure> {
+impl Subprocess {
+    pub(super) fn enter<'a>(&'a self, run: &mut Run<'a>, path: Path<'a>) -> Result<(), Failure> {
+        let scope = open(run, path, &self.body)?;
+        match &self.ad_hoc {
+            Some(ad_hoc) => ad_hoc.begin(run, scope),
+            None => run.enter(Path::new(&run.model_at(scope)?.nodes[self.body.start], scope), None),
+        }
+    }
+}
+
+fn open<'a>(run: &mut Run<'a>, mut path: Path<'a>, body: &'a Body) -> Result<TokenId, Failure> {
     run.spend(path.node, body.data.weight)?;
     path.locals.extend(body.data.initial.clone());
     let scope = run.open(path, TokenKind::Scope)?;
-    begin(run, scope, body, start)
+    arm_handlers(run, scope, body).map(|()| scope)
 }
 
-/// Sets off a scope that has just been opened, or the instance itself.
-pub(crate) fn begin<'a>(run: &mut Run<'a>, scope: TokenId, body: &'a Body, start: &'a Node) -> Result<(), Failure> {
-    run.spend(start, body.handlers.len())?;
-    catching::arm(run, run.model.each(&body.handlers), scope)?;
-    run.enter(Path::new(start, scope), None)
+/// Has the event subprocesses of a scope, or of an instance, start to listen.
+pub(super) fn arm_handlers<'a>(run: &mut Run<'a>, scope: TokenId, body: &'a Body) -> Result<(), Failure> {
+    let starts = run.model_at(scope)?.each(&body.handlers);
+    starts.clone().try_for_each(|start| run.spend(start, 1))?;
+    catching::arm(run, starts, scope)
 }
 
 pub(super) fn start_by_event<'a>(
@@ -39,19 +51,21 @@ pub(super) fn start_by_event<'a>(
     start: &'a Node,
     interrupts: bool,
 ) -> Result<(), Failure> {
-    let node = start.host.map(|index| &run.model.nodes[index]);
+    let nodes = &run.model_at(scope)?.nodes;
+    let node = start.host.map(|index| &nodes[index]);
     let (node, body) = node.and_then(|node| Some((node, node.kind.body()?))).ok_or_else(|| mismatch(&start.id))?;
     if interrupts {
         sweep(run, scope)?;
     }
     let mut path = Path::new(node, scope);
     run.notify(&mut path, &node.listeners.start)?;
-    open(run, path, body, start)
+    let own = open(run, path, body)?;
+    run.enter(Path::new(start, own), None)
 }
 
 /// A scope in which only event subprocesses are left is completing, and starts no more of them.
 pub(crate) fn disarm_if_completing(run: &mut Run, scope: TokenId) -> Result<(), Failure> {
-    let (model, tokens) = (run.model, &run.state.tokens);
+    let (model, tokens) = (run.model_at(scope)?, &run.state.tokens);
     let node = |id| model.node(&tokens.get(id)?.element).ok();
     let is_start = |node: &&Node| matches!(node.kind, Kind::EventStart(_));
     let Some(start) = tokens.listeners(scope).filter_map(node).find(is_start) else { return Ok(()) };
@@ -72,7 +86,7 @@ pub(super) fn sweep(run: &mut Run, scope: TokenId) -> Result<(), Failure> {
     run.drop_moves(scope);
     for id in run.state.tokens.children(scope).collect::<Vec<_>>() {
         let Some(token) = run.state.tokens.get(id) else { continue };
-        let is_boundary = matches!(run.model.node(&token.element)?.kind, Kind::Boundary(_));
+        let is_boundary = matches!(run.node_of(token)?.kind, Kind::Boundary(_));
         if !is_boundary && !matches!(token.kind, TokenKind::Compensable(_)) {
             run.close(id, Ending::Cancelled);
         }

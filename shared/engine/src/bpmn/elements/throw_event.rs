@@ -1,17 +1,30 @@
-//! End events and intermediate throw events.
+//! End events, intermediate throw events, and the send task that throws a message.
 
 use super::compensation::{self, Compensate};
+use super::mapping::{self, Mapping};
+use super::named::{self, Name};
+use super::signal::{self, Signal};
 use super::throwing::{self, Thrown};
 use super::{Kind, repetition, subprocess};
-use crate::Failure;
 use crate::bpmn::read::{Element, Reader};
+use crate::job::Stage;
 use crate::run::{Path, Run};
 use crate::tokens::ROOT;
+use crate::{Errand, Event, Failure};
 
 #[derive(Debug)]
+pub(crate) struct ThrowEvent {
+    signals: Vec<Signal>,
+    pub(crate) throw: Throw,
+    /// The variables that go with what it throws.
+    outputs: Vec<Mapping>,
+}
+
+/// What an event does besides throwing signals.
+#[derive(Debug)]
 pub(crate) enum Throw {
-    /// A plain end event.
-    End,
+    Nothing,
+    Message(Name),
     Error(String),
     Escalation(Option<String>),
     Compensation(Compensate),
@@ -25,16 +38,35 @@ pub(crate) enum Extent {
     Scope,
     /// Every iteration of the nearest repeated subprocess.
     Repetition,
-    Instance,
+    /// The whole call tree.
+    Everything,
 }
 
 pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<Kind> {
-    let is_end = element.tag() == "endEvent";
-    let Some(definition) = reader.event_definition(element) else {
-        return Some(if is_end { Kind::Throw(Throw::End) } else { Kind::PassThrough });
+    let (signals, others): (Vec<_>, Vec<_>) =
+        reader.event_definitions(element).into_iter().partition(|it| it.tag() == "signalEventDefinition");
+    let throw = match others[..] {
+        [] => Throw::Nothing,
+        [definition] => read_throw(reader, element, definition)?,
+        _ => {
+            let cause = "além de sinais, um evento lança uma só coisa; use um evento para cada uma";
+            return reader.error(element, "unsupported_construct", cause);
+        }
     };
-    Some(Kind::Throw(match (definition.tag(), is_end) {
-        ("linkEventDefinition", false) => return Some(Kind::PassThrough),
+    let signals = signals.into_iter().map(|definition| signal::read(reader, definition)).collect::<Option<_>>()?;
+    Some(Kind::Throw(ThrowEvent { signals, throw, outputs: mapping::read_all(reader, element, "out") }))
+}
+
+pub(super) fn read_send_task<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<Kind> {
+    let throw = Throw::Message(named::message(reader, element)?);
+    Some(Kind::Throw(ThrowEvent { signals: Vec::new(), throw, outputs: mapping::read_all(reader, element, "out") }))
+}
+
+fn read_throw<'x>(reader: &mut Reader<'x>, event: Element<'x>, definition: Element<'x>) -> Option<Throw> {
+    Some(match (definition.tag(), event.tag() == "endEvent") {
+        // A pair of link events is compiled to a sequence flow.
+        ("linkEventDefinition", false) => Throw::Nothing,
+        ("messageEventDefinition", _) => Throw::Message(named::message(reader, definition)?),
         ("escalationEventDefinition", _) => {
             Throw::Escalation(throwing::read_code(reader, definition, Thrown::Escalation))
         }
@@ -43,35 +75,52 @@ pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<
         ("cancelEventDefinition", true) => Throw::Cancel,
         ("terminateEventDefinition", true) => {
             Throw::Terminate(match ["terminateAll", "terminateMultiInstance"].map(|it| reader.flag(definition, it)) {
-                [true, _] => Extent::Instance,
+                [true, _] => Extent::Everything,
                 [_, true] => Extent::Repetition,
                 _ => Extent::Scope,
             })
         }
-        _ => return reader.unsupported(definition),
-    }))
+        _ => return reader.unsupported_in(event, definition),
+    })
 }
 
-impl Throw {
+impl ThrowEvent {
+    pub(super) fn throws_signals(&self) -> bool {
+        !self.signals.is_empty()
+    }
+
     pub(super) fn enter<'a>(&self, run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Failure> {
         let (node, scope) = (path.node, path.scope);
+        let variables = mapping::apply(run, &mut path, &self.outputs)?;
+        let signals = self.signals.iter().map(|signal| signal.prepare(run, &mut path, &variables));
+        let signals = signals.collect::<Result<Vec<_>, _>>()?;
         let mut end = |run: &mut Run<'a>| {
-            run.history.pass(&node.id);
+            run.record(&path);
             run.notify(&mut path, &node.listeners.end)
         };
-        match self {
-            Self::End => end(run),
-            Self::Error(code) => end(run).and_then(|()| throwing::throw_error(run, node, scope, code, None)),
-            Self::Terminate(extent) => end(run).and_then(|()| extent.terminate(run, path)),
-            Self::Escalation(code) => {
-                // The path goes on unless the catch interrupts it. Nobody has to catch.
-                run.pass(path);
-                throwing::throw(run, scope, Thrown::Escalation, code.as_deref()).map(drop)
+        // A path that goes on is dropped again if whatever catches the throw interrupts it.
+        match &self.throw {
+            Throw::Nothing if node.tag == "endEvent" => end(run)?,
+            Throw::Nothing => run.pass(path),
+            Throw::Message(name) => {
+                let message = Event { name: name.evaluate(run, &mut path)?, variables };
+                run.defer(path, Stage::Errand(Errand::Message(message)))?;
             }
-            Self::Compensation(compensate) => compensate.enter(run, path),
+            Throw::Error(code) => {
+                end(run)?;
+                throwing::throw_error(run, node, scope, (code, None), variables)?;
+            }
+            Throw::Terminate(extent) => end(run).and_then(|()| extent.terminate(run, path))?,
+            Throw::Escalation(code) => {
+                run.pass(path);
+                // Nobody has to catch.
+                throwing::throw(run, scope, Thrown::Escalation, code.as_deref(), &variables)?;
+            }
+            Throw::Compensation(compensate) => compensate.enter(run, path)?,
             // The boundary event fires when the path leaves, which is after the handlers.
-            Self::Cancel => subprocess::sweep(run, scope).and_then(|()| Compensate::ALL.enter(run, path)),
+            Throw::Cancel => subprocess::sweep(run, scope).and_then(|()| Compensate::ALL.enter(run, path))?,
         }
+        signals.into_iter().try_for_each(|signal| signal.send(run))
     }
 }
 
@@ -79,7 +128,7 @@ impl Extent {
     fn terminate(&self, run: &mut Run, path: Path) -> Result<(), Failure> {
         let tokens = &run.state.tokens;
         match self {
-            Self::Instance => run.complete(ROOT),
+            Self::Everything => run.complete(ROOT),
             Self::Scope => run.complete(path.scope),
             Self::Repetition => {
                 let nearest = tokens.lineage(path.scope).map(|(id, _)| id).find(|id| tokens.is_loop(*id));

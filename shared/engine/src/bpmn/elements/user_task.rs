@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::Kind;
 use super::listeners::{self, TaskListeners};
 use crate::bpmn::read::{Element, Reader};
-use crate::evaluate::{identifier, priority};
+use crate::evaluate::{identifier, priority, variable_name};
 use crate::model::mismatch;
 use crate::run::{Path, Run};
 use crate::tokens::TokenKind;
@@ -31,12 +31,20 @@ pub(crate) struct UserTaskModel {
     form_key: Option<Expression>,
     priority: Option<Expression>,
     due: Option<Expression>,
+    /// These name the variables that get the task's id, and that of whoever completes it.
+    id_variable: Option<Expression>,
+    completer_variable: Option<Expression>,
     listeners: TaskListeners,
 }
 
 pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<Kind> {
     let due = |text: &str| schedule::moment(text, Timestamp::UNIX_EPOCH, &TimeZone::UTC);
+    let mut variable =
+        |name| reader.setting(element, name).and_then(|text| reader.checked(element, text, variable_name));
+    let (id_variable, completer_variable) = (variable("taskIdVariableName"), variable("taskCompleterVariableName"));
     let mut task = UserTaskModel {
+        id_variable,
+        completer_variable,
         name: element.attribute("name").and_then(|text| reader.expression(element, text)),
         description: element.documentation().and_then(|text| reader.expression(element, &text)),
         assignee: reader.setting(element, "assignee").and_then(|text| reader.checked(element, text, identifier)),
@@ -95,7 +103,7 @@ impl UserTaskModel {
     }
 
     pub(super) fn enter<'a>(&self, run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Failure> {
-        let (now, zone) = (run.context.now, run.context.zone);
+        let (now, zone, root) = (run.context.now, run.context.zone, run.context.instance_id);
         let at = &mut path;
         let task = UserTask {
             activity_id: at.node.id.clone(),
@@ -111,6 +119,7 @@ impl UserTaskModel {
         };
         let is_assigned = task.assignee.is_some();
         let id = run.open(path, TokenKind::Task(task.into()))?;
+        set_named(run, id, self.id_variable.as_ref(), || id.wait_id(root).into())?;
         if is_assigned {
             run.notify_task(id, &self.listeners.assignment)?;
         }
@@ -119,14 +128,39 @@ impl UserTaskModel {
 }
 
 pub(crate) fn complete(run: &mut Run, id: TokenId, variables: Variables) -> Result<(), Failure> {
-    let listeners = listeners_of(run, id)?;
+    let (model, user) = (model_of(run, id)?, run.context.user_id);
     run.receive(id, variables)?;
-    run.notify_task(id, &listeners.complete)?;
+    set_named(run, id, model.completer_variable.as_ref(), || user.into())?;
+    run.notify_task(id, &model.listeners.complete)?;
+    if let Some(task) = run.state.task(id).filter(|_| model.id_variable.is_some()) {
+        run.state.remembered.insert(task.activity_id.clone(), (id, task.clone()));
+    }
     run.complete(id)
 }
 
+/// Does nothing for a token that is not a task.
+pub(crate) fn before_removal(run: &mut Run, id: TokenId) -> Result<(), Failure> {
+    if run.state.task(id).is_none() {
+        return Ok(());
+    }
+    run.notify_task(id, &model_of(run, id)?.listeners.delete)
+}
+
+fn set_named(
+    run: &mut Run,
+    id: TokenId,
+    name: Option<&Expression>,
+    value: impl FnOnce() -> Value,
+) -> Result<(), Failure> {
+    if name.is_none() {
+        return Ok(());
+    }
+    let name = run.at_rest(id, |run, path| run.parsed(path, name, variable_name))?;
+    run.receive(id, name.map(|name| (name, value())).into_iter().collect())
+}
+
 pub(crate) fn assign(run: &mut Run, id: TokenId, assignee: Option<String>) -> Result<(), Failure> {
-    let listeners = listeners_of(run, id)?;
+    let listeners = &model_of(run, id)?.listeners;
     match run.state.tokens.get_mut(id).map(|token| &mut token.kind) {
         Some(TokenKind::Task(task)) if task.assignee != assignee => task.assignee = assignee,
         _ => return Ok(()),
@@ -134,11 +168,11 @@ pub(crate) fn assign(run: &mut Run, id: TokenId, assignee: Option<String>) -> Re
     run.notify_task(id, &listeners.assignment)
 }
 
-fn listeners_of<'a>(run: &Run<'a>, id: TokenId) -> Result<&'a TaskListeners, Failure> {
+fn model_of<'a>(run: &Run<'a>, id: TokenId) -> Result<&'a UserTaskModel, Failure> {
     let task =
         run.state.task(id).ok_or_else(|| Failure::new("task_not_found", "A tarefa não existe ou já terminou."))?;
-    match &run.model.node(&task.activity_id)?.kind {
-        Kind::UserTask(model) => Ok(&model.listeners),
+    match &run.node_at(id)?.kind {
+        Kind::UserTask(model) => Ok(model),
         _ => Err(mismatch(&task.activity_id)),
     }
 }

@@ -81,6 +81,6 @@ impl<'x> Element<'x> {
     }
 }
 
-pub(super) fn is_true(text: &str) -> bool {
+pub(crate) fn is_true(text: &str) -> bool {
     text == "1" || text.eq_ignore_ascii_case("true")
 }

@@ -10,7 +10,6 @@ use crate::xml::non_blank;
 
 /// Goes through an element and its parts, but not the elements of a scope, which get their own turn.
 pub(super) fn report<'x>(reader: &mut Reader<'x>, element: Element<'x>) {
-    standard_attributes(reader, element);
     let mut pending = vec![element];
     while let Some(part) = pending.pop() {
         for attribute in part.node().attributes() {
@@ -33,13 +32,6 @@ pub(super) fn report<'x>(reader: &mut Reader<'x>, element: Element<'x>) {
     }
 }
 
-fn standard_attributes(reader: &mut Reader, element: Element) {
-    let is_not_one = |name: &str| element.attribute(name).and_then(|it| it.parse::<u64>().ok()).is_some_and(|n| n != 1);
-    for name in ["startQuantity", "completionQuantity"].into_iter().filter(|name| is_not_one(name)) {
-        reader.error::<()>(element, "unsupported_construct", explain(name, name));
-    }
-}
-
 fn setting<'x>(reader: &mut Reader<'x>, owner: Element<'x>, attribute: Attribute<'x, 'x>) {
     if !is_flowable(attribute.namespace()) {
         return vendor(reader, owner, attribute.namespace());
@@ -57,12 +49,15 @@ fn setting<'x>(reader: &mut Reader<'x>, owner: Element<'x>, attribute: Attribute
         | "isEagerExecutionFetching"
         | "sameDeployment"
         | "noWaitStatesAsyncLeave"
-        | "autoStoreVariables" => {}
-        "async" | "asyncBefore" | "asyncAfter" | "asyncLeave" => {
-            let cause = format!("flowable:{name} foi ignorado: o elemento executa junto com o passo anterior");
-            reader.warn(owner, "async_ignored", cause);
-        }
-        "candidateStarterUsers" | "candidateStarterGroups" | "category" | "owner" | "versionTag" => {
+        | "completeAsync"
+        | "fallbackToDefaultTenant" => {}
+        "candidateStarterUsers"
+        | "candidateStarterGroups"
+        | "category"
+        | "owner"
+        | "versionTag"
+        | "processInstanceName"
+        | "caseInstanceName" => {
             reader.warn(owner, "ignored_setting", format!("flowable:{name} foi ignorado"));
         }
         _ => drop(reader.error::<()>(owner, "unsupported_construct", explain(&format!("flowable:{name}"), name))),
@@ -75,10 +70,8 @@ fn extension<'x>(reader: &mut Reader<'x>, owner: Element<'x>, extension: Node<'x
         return vendor(reader, owner, namespace.or(Some("sem namespace")));
     }
     // Flowable keeps an extension element that it does not know as inert data; these are the ones it acts on.
-    let acts = matches!(
-        name,
-        "customResource" | "failedJobRetryTimeCycle" | "field" | "in" | "mapException" | "out" | "script" | "value"
-    ) || name.starts_with("event")
+    let acts = matches!(name, "failedJobRetryTimeCycle" | "field" | "in" | "mapException" | "out" | "script" | "value")
+        || name.starts_with("event")
         || ["Listener", "EventDefinition", "Handler", "Aggregation"].iter().any(|suffix| name.ends_with(suffix));
     if acts {
         reader.error::<()>(owner, "unsupported_construct", explain(&format!("flowable:{name}"), name));

@@ -8,7 +8,7 @@ mod refusals;
 mod shape;
 mod wiring;
 
-pub(crate) use element::Element;
+pub(crate) use element::{Element, is_true};
 pub(crate) use reader::Reader;
 
 use crate::model::Model;

@@ -10,8 +10,9 @@ use super::reader::Reader;
 use super::{leftovers, refusals};
 use crate::bpmn::elements::{Kind, READERS, listeners, repetition, skip};
 use crate::bpmn::flow::{Flow, Guard};
-use crate::model::{Body, Model, Node, NodeIndex};
-use crate::{MAX_NAME, is_too_long};
+use crate::job::Jobs;
+use crate::model::{Body, Model, ModelKind, Node, NodeIndex, Quantities};
+use crate::{MAX_NAME, Retries, is_too_long};
 
 /// A scope's elements by id. One that was refused has no node, and what points at it gets no second finding.
 pub(super) type Members<'x> = HashMap<&'x str, (Element<'x>, Option<NodeIndex>)>;
@@ -51,12 +52,14 @@ pub(super) fn read<'x>(reader: &mut Reader<'x>, process: Element<'x>) -> Model {
     let key = builder.id(process).unwrap_or_default().to_owned();
     let listeners = listeners::of_element(builder.reader, process);
     leftovers::report(builder.reader, process);
-    let (mut body, _) = builder.scope(process, None);
+    let (mut body, starts) = builder.scope(process, None);
     while let Some((element, index, parent)) = builder.subprocesses.pop_front() {
-        let (inside, event_starts) = builder.scope(element, Some(index));
+        let (inside, entries) = builder.scope(element, Some(index));
+        let event_starts = if element.is_event_subprocess() { entries.clone() } else { Vec::new() };
         event_starts.iter().for_each(|start| builder.nodes[*start].host = Some(index));
         if let Kind::Subprocess(subprocess) = &mut builder.nodes[index].kind {
             subprocess.body = inside;
+            subprocess.ad_hoc.iter_mut().for_each(|ad_hoc| ad_hoc.entries.clone_from(&entries));
         }
         match parent.map(|parent| &mut builder.nodes[parent].kind) {
             Some(Kind::Subprocess(parent)) => parent.body.handlers.extend(event_starts),
@@ -64,7 +67,11 @@ pub(super) fn read<'x>(reader: &mut Reader<'x>, process: Element<'x>) -> Model {
         }
     }
     Model {
+        kind: ModelKind::Bpmn,
         key,
+        starts,
+        watches_variables: std::mem::take(&mut builder.reader.watches_variables),
+        uses_library: builder.nodes.iter().any(|node| matches!(node.kind, Kind::Call(_))),
         name: process.attribute("name").map(str::to_owned),
         documentation: process.documentation(),
         body,
@@ -86,7 +93,7 @@ impl<'x> Builder<'_, 'x> {
         }
     }
 
-    /// Reads and links a scope's own elements, and returns with it the start events of an event subprocess.
+    /// Reads and links a scope's own elements, and returns with it those at which it can begin.
     fn scope(&mut self, scope: Element<'x>, index: Option<NodeIndex>) -> (Body, Vec<NodeIndex>) {
         let (mut body, mut members) = (Body::default(), Members::new());
         for child in scope.children() {
@@ -112,16 +119,45 @@ impl<'x> Builder<'_, 'x> {
             };
         }
         self.link(scope, &members);
-        self.check(scope, &members);
-        let starts: Vec<_> = scope.children().filter(|child| child.tag() == "startEvent").collect();
-        let usable: Vec<_> = starts.iter().filter_map(|start| node_of(&members, *start)).collect();
-        let start = match usable[..] {
-            [] if starts.is_empty() => self.reader.error(scope, "missing_start_event", "falta um evento de início"),
-            _ if scope.is_event_subprocess() => return (body, usable),
-            [_, _, ..] => self.reader.error(scope, "multiple_start_events", "há mais de um evento de início simples"),
-            _ => usable.first().copied(),
+        let mut entries: Vec<_> = scope.children().filter(|child| self.is_entry(scope, *child, &members)).collect();
+        if entries.is_empty() && !scope.is_event_subprocess() {
+            entries.extend(self.implicit_start(scope, &members));
+        }
+        let usable: Vec<_> = entries.iter().filter_map(|entry| node_of(&members, *entry)).collect();
+        self.check(scope, &members, &usable);
+        let mut plain = usable.iter().copied().filter(|entry| self.nodes[*entry].kind.triggers().is_empty());
+        let start = match (plain.next(), plain.next()) {
+            _ if scope.tag() == "adHocSubProcess" => None,
+            _ if entries.is_empty() => self.reader.error(scope, "missing_start_event", "falta um evento de início"),
+            (_, Some(_)) => self.reader.error(scope, "multiple_start_events", "há mais de um evento de início simples"),
+            (plain, None) => plain.or(usable.first().copied()),
         };
-        (Body { start: start.unwrap_or_default(), ..body }, Vec::new())
+        (Body { start: start.unwrap_or_default(), ..body }, usable)
+    }
+
+    /// The standard lets a scope go without a start event. That is taken to be meant if one activity is clearly first.
+    fn implicit_start(&mut self, scope: Element<'x>, members: &Members) -> Option<Element<'x>> {
+        let mut first = scope.children().filter(|child| self.is_first_activity(*child, members));
+        let (Some(only), None) = (first.next(), first.next()) else { return None };
+        self.reader.warn(only, "implicit_start", "não há evento de início, e o fluxo começa por esta atividade");
+        Some(only)
+    }
+
+    fn is_first_activity(&self, child: Element, members: &Members) -> bool {
+        let is_first = node_of(members, child).is_some_and(|index| self.nodes[index].incoming.is_empty());
+        let is_handler = child.boolean("isForCompensation") == Some(true);
+        is_first && !is_handler && (child.is_activity() || child.tag() == "intermediateCatchEvent")
+    }
+
+    fn is_entry(&self, scope: Element, child: Element, members: &Members) -> bool {
+        match (scope.tag(), child.tag()) {
+            (_, "startEvent") => true,
+            ("process", "receiveTask") => {
+                child.boolean("instantiate") == Some(true) && self.is_first_activity(child, members)
+            }
+            ("adHocSubProcess", _) => self.is_first_activity(child, members),
+            _ => false,
+        }
     }
 
     fn node(&mut self, element: Element<'x>, scope: Option<NodeIndex>) -> Option<NodeIndex> {
@@ -134,6 +170,7 @@ impl<'x> Builder<'_, 'x> {
         let kind = read(self.reader, element)?;
         let listeners = listeners::of_element(self.reader, element);
         let (repetition, skip) = (repetition::read(self.reader, element), skip::read(self.reader, element));
+        let (jobs, quantities) = (self.jobs(element), self.quantities(element));
         leftovers::report(self.reader, element);
         let index = self.nodes.len();
         if let Kind::Subprocess(_) = kind {
@@ -148,6 +185,8 @@ impl<'x> Builder<'_, 'x> {
             listeners,
             repetition,
             skip,
+            jobs,
+            quantities,
             outgoing: Vec::new(),
             incoming: Vec::new(),
             boundaries: Vec::new(),
@@ -156,6 +195,23 @@ impl<'x> Builder<'_, 'x> {
         });
         self.placed.extend(id.map(|id| (id, element)));
         Some(index)
+    }
+
+    fn jobs(&mut self, element: Element<'x>) -> Jobs {
+        let reader = &mut *self.reader;
+        let mut any = |names: [_; 2]| names.map(|name| reader.flag(element, name)).contains(&true);
+        let (before, after) = (any(["async", "asyncBefore"]), any(["asyncLeave", "asyncAfter"]));
+        let cycle = reader.extensions(element, "failedJobRetryTimeCycle").into_iter().find_map(Element::text);
+        let retry_cycle = cycle.and_then(|text| reader.checked(element, &text, Retries::parse)).map(Box::new);
+        Jobs { before, after, retry_cycle }
+    }
+
+    fn quantities(&mut self, element: Element<'x>) -> Quantities {
+        let [start, completion] = ["startQuantity", "completionQuantity"].map(|name| {
+            let quantity = element.attribute(name).unwrap_or("1").parse().ok().filter(|quantity| *quantity > 0);
+            quantity.or_else(|| self.reader.error(element, "invalid_value", format!("{name} deve ser 1 ou mais")))
+        });
+        Quantities { start: start.unwrap_or(1), completion: completion.unwrap_or(1) }
     }
 
     /// The member of the scope that an attribute of `element` points at.
@@ -186,7 +242,7 @@ impl<'x> Builder<'_, 'x> {
         }
         let is_event = |to: NodeIndex| matches!(self.nodes[to].kind, Kind::Catch(_));
         if source.tag() == "eventBasedGateway" && !to.is_none_or(is_event) {
-            let cause = "um gateway de eventos só pode levar a eventos intermediários de captura";
+            let cause = "um gateway de eventos só pode levar a eventos de captura e a tarefas de recebimento";
             self.reader.error::<()>(element, "invalid_flow", cause);
         }
         if source.tag() == "eventBasedGateway" && (skip.is_some() || !listeners.is_empty()) {

@@ -3,12 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 
-use esteira_expr::{Expression, check_name, excerpt, to_text};
+use esteira_expr::{Dialect, Error, Expression, Script, excerpt, to_text};
 use roxmltree::NodeId;
 
 use super::element::{Element, is_flowable, is_true};
-use super::refusals;
-use crate::evaluate::identifier;
+use super::{leftovers, refusals};
+use crate::code::{Code, Evaluable, FUNCTIONS};
+use crate::evaluate::variable_name;
 use crate::xml::non_blank;
 use crate::{Finding, Severity};
 
@@ -28,6 +29,8 @@ pub(crate) struct Reader<'x> {
     pub(super) used_elements: HashSet<NodeId>,
     /// Other vendors' namespaces that already have their one warning.
     pub(super) vendors: HashSet<&'x str>,
+    /// The process that is being read has a variable listener event.
+    pub(crate) watches_variables: bool,
 }
 
 impl<'x> Reader<'x> {
@@ -41,6 +44,7 @@ impl<'x> Reader<'x> {
             used_settings: HashSet::new(),
             used_elements: HashSet::new(),
             vendors: HashSet::new(),
+            watches_variables: false,
         }
     }
 
@@ -70,9 +74,20 @@ impl<'x> Reader<'x> {
     }
 
     pub(crate) fn unsupported<T>(&mut self, element: Element) -> Option<T> {
-        let place = element.parent().map(Element::tag).filter(|tag| tag.ends_with("Event"));
-        let what = place.map_or(element.tag().to_owned(), |event| format!("{} em {event}", element.tag()));
-        self.error(element, "unsupported_construct", refusals::explain(&what, element.tag()))
+        self.error(element, "unsupported_construct", refusals::explain(element.tag(), element.tag()))
+    }
+
+    pub(crate) fn unsupported_in<T>(&mut self, event: Element, definition: Element) -> Option<T> {
+        let what = format!("{} em {}", definition.tag(), event.tag());
+        self.error(event, "unsupported_construct", refusals::explain(&what, definition.tag()))
+    }
+
+    pub(crate) fn report_leftovers(&mut self, element: Element<'x>) {
+        leftovers::report(self, element);
+    }
+
+    pub(crate) fn global_task(&self, id: &str) -> Option<Element<'x>> {
+        self.roots.get(id).copied().filter(|root| root.tag().starts_with("global"))
     }
 
     pub(crate) fn valid<T>(&mut self, at: Element, result: Result<T, String>) -> Option<T> {
@@ -104,16 +119,20 @@ impl<'x> Reader<'x> {
         found
     }
 
-    pub(crate) fn event_definition(&mut self, event: Element<'x>) -> Option<Element<'x>> {
-        let is_definition = |it: &Element| it.tag().ends_with("EventDefinition") || it.tag() == "eventDefinitionRef";
-        let mut definitions = event.children().filter(is_definition);
-        let first = definitions.next()?;
-        if definitions.next().is_some() {
-            let cause = "um evento com várias definições não é suportado; use um evento para cada uma";
-            self.error::<()>(event, "unsupported_construct", cause);
+    /// Its own, those that it refers to, and Flowable's variable listeners.
+    pub(crate) fn event_definitions(&mut self, event: Element<'x>) -> Vec<Element<'x>> {
+        let mut definitions = self.extensions(event, "variableListenerEventDefinition");
+        for child in event.children().filter(|it| it.tag().ends_with("EventDefinition")) {
+            self.used_elements.insert(child.node().id());
+            definitions.push(child);
         }
-        self.used_elements.insert(first.node().id());
-        Some(first)
+        for reference in event.children().filter(|it| it.tag() == "eventDefinitionRef") {
+            let id = reference.text().unwrap_or_default();
+            let found = self.roots.get(id.rsplit(':').next().unwrap_or_default()).copied();
+            let missing = format!("a definição de evento '{}' não existe", excerpt(&id));
+            definitions.extend(found.or_else(|| self.error(event, "invalid_reference", missing)));
+        }
+        definitions
     }
 
     pub(crate) fn loop_characteristics(&mut self, activity: Element<'x>) -> Option<Element<'x>> {
@@ -122,35 +141,45 @@ impl<'x> Reader<'x> {
         Some(found)
     }
 
-    pub(crate) fn required_event_definition(&mut self, event: Element<'x>) -> Option<Element<'x>> {
-        let cause = "o evento não espera por nada que seja suportado; defina, por exemplo, um temporizador";
-        self.event_definition(event).or_else(|| self.error(event, "missing_event_definition", cause))
+    pub(crate) fn expression(&mut self, at: Element, source: &str) -> Option<Expression> {
+        self.compiled(at, source, Expression::parse_in)
     }
 
-    pub(crate) fn expression(&mut self, at: Element, source: &str) -> Option<Expression> {
-        let parse = if at.tag() == "taskListener" { Expression::parse_with_task } else { Expression::parse };
-        match parse(source) {
-            Ok(expression) => Some(expression),
+    fn compiled<T>(&mut self, at: Element, source: &str, parse: fn(&str, Dialect) -> Result<T, Error>) -> Option<T> {
+        match parse(source, Dialect { has_task: at.tag() == "taskListener", functions: FUNCTIONS }) {
+            Ok(compiled) => Some(compiled),
             Err(error) => self.error(at, error.code, format!("{error} (expressão {})", excerpt(source))),
         }
     }
 
-    /// The text of `at`, which must give true or false. `None` also if it is blank.
-    pub(crate) fn condition(&mut self, at: Element) -> Option<Expression> {
-        let text = at.text()?;
-        // Tools write a URL here by default, whatever the text is; a script engine goes by a bare name.
-        if let Some(script) =
-            at.attribute("language").filter(|it| !it.contains('/') && !it.eq_ignore_ascii_case("juel"))
-        {
-            let cause = format!("condições em {} não são suportadas; use JUEL", excerpt(script));
-            return self.error(at, "unsupported_construct", cause);
+    /// With no language it is JUEL, as in Flowable.
+    pub(crate) fn script(&mut self, at: Element, language: Option<&str>, text: Option<String>) -> Option<Code> {
+        let text = text.or_else(|| self.error(at, "missing_attribute", "o script está vazio"))?;
+        match language.unwrap_or("juel").to_lowercase().trim_start_matches("text/").trim_start_matches("application/") {
+            "juel" => self.expression(at, &text).map(Code::Juel),
+            "javascript" | "js" | "ecmascript" | "nashorn" | "graal.js" => {
+                self.compiled(at, &text, Script::parse_in).map(Code::JavaScript)
+            }
+            other => {
+                let cause = format!(
+                    "scripts em {} não são suportados; use JavaScript, JUEL ou um bot (flowable:type=\"bot\")",
+                    excerpt(other)
+                );
+                self.error(at, "unsupported_construct", cause)
+            }
         }
-        let expression = self.expression(at, &text)?;
-        if expression.constant().is_some_and(|value| !value.is_boolean()) {
-            let cause = format!("a condição '{}' deve ser uma expressão como ${{valor > 100}}", excerpt(&text));
+    }
+
+    /// The text of `at`, which must give true or false. `None` also if it is blank.
+    pub(crate) fn condition(&mut self, at: Element) -> Option<Code> {
+        // Tools write a URL here by default, whatever the text is; a script engine goes by a bare name.
+        let language = at.attribute("language").filter(|it| !it.contains("://"));
+        let code = self.script(at, language, Some(at.text()?))?;
+        if matches!(&code, Code::Juel(it) if it.constant().is_some_and(|value| !value.is_boolean())) {
+            let cause = format!("a condição '{}' deve ser uma expressão como ${{valor > 100}}", excerpt(code.source()));
             return self.error(at, "invalid_expression", cause);
         }
-        Some(expression)
+        Some(code)
     }
 
     /// An expression whose text `parse` will have to accept. A constant one is tried now rather than at run time.
@@ -175,7 +204,7 @@ impl<'x> Reader<'x> {
                 format!("'{}' deve ser um nome, e não uma expressão", excerpt(name)),
             );
         }
-        self.valid(at, check_name(name).map_err(|error| error.message).and_then(|()| identifier(name)))
+        self.valid(at, variable_name(name))
     }
 }
 

@@ -7,19 +7,18 @@ use esteira_expr::excerpt;
 use super::element::Element;
 use super::process::{Builder, Members, node_of};
 use crate::bpmn::elements::Kind;
-use crate::bpmn::elements::catching::Trigger;
-use crate::bpmn::elements::throw_event::Throw;
+use crate::bpmn::elements::throw_event::{Throw, ThrowEvent};
 use crate::bpmn::flow::Guard;
 use crate::model::NodeIndex;
 
 impl<'x> Builder<'_, 'x> {
-    pub(super) fn check(&mut self, scope: Element<'x>, members: &Members<'x>) {
+    pub(super) fn check(&mut self, scope: Element<'x>, members: &Members<'x>, entries: &[NodeIndex]) {
         let elements: Vec<_> = scope.children().filter_map(|child| Some((child, node_of(members, child)?))).collect();
         let handlers: HashSet<_> = elements.iter().filter_map(|(_, index)| self.nodes[*index].compensation).collect();
         for (element, index) in &elements {
             self.check_rules(*element, *index, handlers.contains(index));
         }
-        let reached = self.reachable(&elements);
+        let reached = self.reachable(&elements, entries);
         for (element, index) in elements {
             self.advise(element, index, reached.contains(&index), handlers.contains(&index));
         }
@@ -35,15 +34,15 @@ impl<'x> Builder<'_, 'x> {
             kind if has_flows && (is_handler || kind.is_event_subprocess()) => {
                 ("invalid_flow", "subprocessos de evento e atividades de compensação não podem ter fluxos de sequência")
             }
-            Kind::Boundary(catch) if has_flows && matches!(catch.trigger, Trigger::Compensation) => {
+            kind if has_flows && kind.is_compensation_boundary() => {
                 ("invalid_flow", "um evento de compensação liga-se por uma associação, e não por um fluxo")
             }
-            Kind::Throw(Throw::Cancel)
+            Kind::Throw(ThrowEvent { throw: Throw::Cancel, .. })
                 if !element.parent().is_some_and(|it| self.cancellable.contains(&it.node().id())) =>
             {
                 ("invalid_reference", "só se cancela de dentro de uma transação com um evento de cancelamento na borda")
             }
-            Kind::Throw(Throw::Compensation(it))
+            Kind::Throw(ThrowEvent { throw: Throw::Compensation(it), .. })
                 if it.activity.as_ref().is_some_and(|id| !self.is_near(element, id)) =>
             {
                 ("invalid_reference", "activityRef não é uma atividade do mesmo processo ou subprocesso")
@@ -61,9 +60,9 @@ impl<'x> Builder<'_, 'x> {
         home.is_some_and(|home| [scope, outer].into_iter().flatten().any(|it| it.node() == home.node()))
     }
 
-    fn reachable(&self, elements: &[(Element, NodeIndex)]) -> HashSet<NodeIndex> {
-        let is_entry = |element: Element| element.tag() == "startEvent" || element.is_event_subprocess();
-        let mut pending: Vec<_> = elements.iter().filter(|(it, _)| is_entry(*it)).map(|(_, index)| *index).collect();
+    fn reachable(&self, elements: &[(Element, NodeIndex)], entries: &[NodeIndex]) -> HashSet<NodeIndex> {
+        let handlers = elements.iter().filter(|(it, _)| it.is_event_subprocess()).map(|(_, index)| index);
+        let mut pending: Vec<_> = handlers.chain(entries).copied().collect();
         let mut reached = HashSet::new();
         while let Some(index) = pending.pop() {
             if reached.insert(index) {
@@ -80,7 +79,8 @@ impl<'x> Builder<'_, 'x> {
         let needs_no_exit = is_handler
             || node.tag == "endEvent"
             || node.kind.is_event_subprocess()
-            || node.kind.catch().is_some_and(|catch| matches!(catch.trigger, Trigger::Compensation));
+            || node.kind.is_compensation_boundary()
+            || element.parent().is_some_and(|scope| scope.tag() == "adHocSubProcess");
         if !is_reached {
             self.reader.advise(element, "unreachable_element", "nenhum caminho leva do início a este elemento");
         } else if node.outgoing.is_empty() && !needs_no_exit {

@@ -21,17 +21,18 @@ impl<'x> Builder<'_, 'x> {
         let (index, event) = (index?, node_of(members, boundary)?);
         self.nodes[event].host = Some(index);
         self.nodes[index].boundaries.push(event);
-        match self.nodes[event].kind.catch()?.trigger {
-            Trigger::Compensation => self.assign_handler(boundary, index, members),
-            Trigger::Thrown(Thrown::Cancel, _) if host.tag() != "transaction" => {
-                self.reader.error(boundary, "invalid_reference", "só uma transação pode ter um evento de cancelamento")
-            }
-            Trigger::Thrown(Thrown::Cancel, _) => {
-                self.cancellable.insert(host.node().id());
-                Some(())
-            }
-            _ => Some(()),
+        let kind = &self.nodes[event].kind;
+        if kind.is_compensation_boundary() {
+            return self.assign_handler(boundary, index, members);
         }
+        if kind.triggers().iter().any(|it| matches!(it, Trigger::Thrown(it) if it.thrown == Thrown::Cancel)) {
+            if host.tag() != "transaction" {
+                let cause = "só uma transação pode ter um evento de cancelamento";
+                return self.reader.error(boundary, "invalid_reference", cause);
+            }
+            self.cancellable.insert(host.node().id());
+        }
+        Some(())
     }
 
     fn assign_handler(&mut self, boundary: Element<'x>, activity: NodeIndex, members: &Members<'x>) -> Option<()> {

@@ -1,0 +1,43 @@
+//! The tenant's other models, as far as the service has loaded them. A step that needs one more fails with a
+//! [`Need`], and is run again once that has been met.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::{Failure, Model};
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct ModelName {
+    pub key: Arc<str>,
+    /// `None` is the version that starts.
+    pub version: Option<u32>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Need {
+    Model(ModelName),
+}
+
+#[derive(Debug, Default)]
+pub struct Library {
+    models: HashMap<ModelName, Option<(u32, Arc<Model>)>>,
+}
+
+impl Library {
+    pub fn has(&self, name: &ModelName) -> bool {
+        self.models.contains_key(name)
+    }
+
+    /// `found` is the version and its model, or `None` if the tenant has no such thing.
+    pub fn add_model(&mut self, name: ModelName, found: Option<(u32, Arc<Model>)>) {
+        if let Some((version, _)) = found {
+            self.models.insert(ModelName { version: Some(version), ..name.clone() }, found.clone());
+        }
+        self.models.insert(name, found);
+    }
+
+    pub(crate) fn model(&self, name: ModelName) -> Result<Option<(u32, &Model)>, Failure> {
+        let found = self.models.get(&name).ok_or_else(|| Failure::needing(Need::Model(name)))?;
+        Ok(found.as_ref().map(|(version, model)| (*version, &**model)))
+    }
+}

@@ -1,0 +1,90 @@
+//! Where variables live, and how they are set. No lookup goes past the instance that it starts in.
+
+use std::collections::BTreeMap;
+
+use esteira_expr::{check_name, excerpt, weigh};
+use serde_json::Value;
+
+use crate::run::Run;
+use crate::tokens::{ROOT, Token};
+use crate::{Failure, State, TokenId, Variables};
+
+/// serde_json loads 128 levels, and the stored state wraps a variable in a few of its own.
+const MAX_RECEIVED_DEPTH: usize = 100;
+
+/// Refuses a value that, put in a list, would be too deep to load again.
+pub(crate) fn storable(value: &Value) -> Result<(), esteira_expr::Error> {
+    weigh(value, MAX_RECEIVED_DEPTH - 1).map(drop)
+}
+
+pub(crate) fn weight(variables: &Variables) -> usize {
+    variables.iter().map(|(name, value)| name.len() + weigh(value, usize::MAX).unwrap_or_default()).sum()
+}
+
+/// What a step knows of variables besides those that are stored.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    /// By instance.
+    pub(crate) transient: BTreeMap<TokenId, Variables>,
+    /// Noted only in models that listen for them.
+    pub(crate) changes: Vec<Change>,
+}
+
+pub(crate) struct Change {
+    pub(crate) instance: TokenId,
+    pub(crate) name: String,
+    pub(crate) kind: ChangeKind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum ChangeKind {
+    Create,
+    Update,
+    Delete,
+}
+
+impl ChangeKind {
+    pub(crate) fn of_setting(replaced: Option<&Value>) -> Self {
+        if replaced.is_some() { Self::Update } else { Self::Create }
+    }
+}
+
+impl State {
+    /// The variables, from `token` outwards, that already have `name` or that keep all that is set below them;
+    /// else the instance's.
+    pub(crate) fn holder(&mut self, token: TokenId, name: &str) -> &mut Variables {
+        let keeps = |token: &Token| token.kind.is_activity() && self.tokens.aggregates(token.parent);
+        let holder = self.tokens.scopes(token).find(|(_, token)| token.locals.contains_key(name) || keeps(token));
+        let holder = holder.map_or_else(|| self.tokens.instance_of(token), |(id, _)| id);
+        self.tokens.get_mut(holder).map_or(&mut self.variables, |token| &mut token.locals)
+    }
+
+    /// The sets of variables that `token` sees, innermost first.
+    pub(crate) fn visible(&self, token: TokenId) -> impl Iterator<Item = &Variables> {
+        let own = (self.tokens.instance_of(token) == ROOT).then_some(&self.variables);
+        self.tokens.scopes(token).map(|(_, scope)| &scope.locals).chain(own)
+    }
+}
+
+impl Run<'_> {
+    /// Stores variables that came from outside, as seen from `token`.
+    pub(crate) fn receive(&mut self, token: TokenId, variables: Variables) -> Result<(), Failure> {
+        for (name, value) in &variables {
+            check_name(name).and_then(|()| weigh(value, MAX_RECEIVED_DEPTH)).map_err(|error| {
+                Failure::new(error.code, format!("A variável '{}' foi recusada: {error}.", excerpt(name)))
+            })?;
+        }
+        let (instance, is_watched) = (self.state.tokens.instance_of(token), self.model_at(token)?.watches_variables);
+        if self.state.variables.is_empty() && self.state.tokens.is_empty() && !is_watched {
+            // A start: the map is taken whole.
+            self.state.variables = variables;
+            return Ok(());
+        }
+        for (name, value) in variables {
+            let watched = is_watched.then(|| name.clone());
+            let kind = ChangeKind::of_setting(self.state.holder(token, &name).insert(name, value).as_ref());
+            self.scratch.changes.extend(watched.map(|name| Change { instance, name, kind }));
+        }
+        Ok(())
+    }
+}
