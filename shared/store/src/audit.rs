@@ -63,7 +63,7 @@ impl Audit {
                 ledger.problems.push(format!("record of an unknown kind: {}", key.partition));
                 return Ok(());
             };
-            let (_, json) = storage.scoped(scope).open(item.value).await?;
+            let (_, _, json) = storage.scoped(scope).open(item.value).await?;
             for (key, row) in derive(&json, scope)?.rows {
                 if row.counted {
                     *ledger.surplus.entry(keys::counter_of(&key.partition)).or_default() -= 1;

@@ -2,18 +2,18 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use esteira_core::rights::TenantAccess;
-use esteira_core::{Clock, Error, KeyPart, Result};
+use esteira_core::{Clock, KeyPart, Result};
 use jiff::Timestamp;
 
 use crate::envelope::{self, Header, decode};
 use crate::keys::{Mark, Scope};
 use crate::ports::{Blobs, Dispatcher, Item, Queue, Store};
 use crate::record::{Prior, key_of};
-use crate::{Record, Stored, Tx};
+use crate::{Record, Stored, Tx, patch, spill};
 
 /// One installation's adapters. Features read and write only through the scoped handles that it gives out.
 #[derive(Clone)]
-pub struct Storage(pub(crate) Arc<Adapters>);
+pub struct Storage(pub(crate) Arc<Adapters>, pub(crate) Arc<spill::Recent>);
 
 #[derive(Clone)]
 pub struct Adapters {
@@ -27,7 +27,7 @@ pub struct Adapters {
 impl Storage {
     /// Fails when the store holds a format that this release does not read.
     pub async fn open(adapters: Adapters) -> Result<Self> {
-        let storage = Self(Arc::new(adapters));
+        let storage = Self(Arc::new(adapters), Arc::default());
         crate::format::check(&storage.platform()).await?;
         Ok(storage)
     }
@@ -135,18 +135,17 @@ impl Db {
         let Some(item) = item.filter(|item| item.expires.is_none() || !item.is_expired(self.now())) else {
             return Ok(None);
         };
-        let (header, json) = self.open(item.value).await?;
-        let prior = Prior { version: item.version, header, derived: None };
+        let (header, base, json) = self.open(item.value).await?;
+        let prior = Prior { version: item.version, header, base, derived: None };
         Ok(Some(Stored::new(decode(&json)?, self.scope, Some(prior))))
     }
 
-    /// A stored value's header and JSON, wherever that is kept.
-    pub(crate) async fn open(&self, value: Bytes) -> Result<(Header, Bytes)> {
-        let (header, mut json) = envelope::unwrap(value)?;
-        if let Some(key) = &header.blob {
-            json =
-                self.blobs().get(key).await?.ok_or_else(|| Error::internal(format_args!("blob {key} is missing")))?;
-        }
-        Ok((header, json))
+    /// A stored value's header, its blob if it has one, and its JSON.
+    pub(crate) async fn open(&self, value: Bytes) -> Result<(Header, Option<Bytes>, Bytes)> {
+        let (header, inline) = envelope::unwrap(value)?;
+        let Some(key) = &header.blob else { return Ok((header, None, inline)) };
+        let base = spill::fetch(self, key).await?;
+        let json = if inline.is_empty() { base.clone() } else { patch::apply(&base, &inline)? };
+        Ok((header, Some(base), json))
     }
 }

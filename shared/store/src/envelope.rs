@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Header {
-    /// The JSON is in this blob, not in the row.
+    /// The JSON is in this blob. What the row has in its place, if anything, is a patch to that.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub blob: Option<String>,
     /// The commit that wrote the value left rows in this outbox, which may not have been applied yet.

@@ -14,6 +14,7 @@ mod list;
 mod messages;
 mod outbox;
 mod page;
+mod patch;
 pub mod ports;
 mod record;
 mod retry;

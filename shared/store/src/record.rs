@@ -1,5 +1,6 @@
 use std::ops::{Deref, DerefMut};
 
+use bytes::Bytes;
 use esteira_core::KeyPart;
 use jiff::Timestamp;
 use serde::Serialize;
@@ -39,6 +40,8 @@ pub struct Stored<R> {
 pub(crate) struct Prior {
     pub version: Version,
     pub header: Header,
+    /// The content of the header's blob.
+    pub base: Option<Bytes>,
     /// The stored value's rows, noted just before the first change. Mere reads never pay for them.
     pub derived: Option<Derived>,
 }

@@ -80,7 +80,7 @@ fn position(sort: &str) -> Option<u32> {
 async fn entries<T: DeserializeOwned>(db: &Db, chunks: Vec<(String, Item)>) -> Result<Vec<T>> {
     let mut entries = Vec::new();
     for (_, chunk) in chunks {
-        let (_, json) = db.open(chunk.value).await?;
+        let (_, _, json) = db.open(chunk.value).await?;
         entries.append(&mut decode(&json)?);
     }
     Ok(entries)

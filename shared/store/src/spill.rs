@@ -2,13 +2,16 @@
 
 use std::time::Duration;
 
+use bytes::Bytes;
 use esteira_core::{Error, ErrorKind, KeyPart, Result, later};
 use futures_util::future::try_join_all;
+use quick_cache::Weighter;
+use quick_cache::sync::Cache;
 use serde::{Deserialize, Serialize};
 
 use crate::ports::{Commit, Condition, Lane, Write};
 use crate::work::{Job, Work, row};
-use crate::{Db, Tx};
+use crate::{Db, Tx, patch};
 
 const LARGEST_INLINE: usize = 64 << 10;
 /// What the values of one commit may take together, leaving room for its keys and rows.
@@ -16,6 +19,31 @@ const INLINE_A_COMMIT: usize = 3_500 << 10;
 const LARGEST_VALUE: usize = 32 << 20;
 /// Longer than any request that may still read or publish the blob.
 const GRACE: Duration = Duration::from_secs(20 * 60);
+
+/// Blobs that were read or written lately. They never change.
+pub(crate) struct Recent(Cache<String, Bytes, BySize>);
+
+#[derive(Clone)]
+struct BySize;
+
+impl Weighter<String, Bytes> for BySize {
+    fn weight(&self, _: &String, blob: &Bytes) -> u64 {
+        blob.len() as u64
+    }
+}
+
+impl Default for Recent {
+    fn default() -> Self {
+        // Expecting few entries keeps the cache in few shards, so that a large blob fits one.
+        Self(Cache::with_weighter(32, LARGEST_VALUE as u64, BySize))
+    }
+}
+
+pub(crate) async fn fetch(db: &Db, key: &String) -> Result<Bytes> {
+    let read =
+        async { db.blobs().get(key).await?.ok_or_else(|| Error::internal(format_args!("blob {key} is missing"))) };
+    Box::pin(db.storage.1.0.get_or_insert_async(key, read)).await
+}
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct DropBlob {
@@ -40,16 +68,27 @@ pub(crate) fn drop_later(db: &Db, blob: &str) -> Write {
     Write::put(key, Condition::Any, value)
 }
 
-/// Upload the values that are too large for their rows.
+/// Upload the values that are too large for their rows, unless a patch to their last blob will do.
 ///
 /// Their deletion is booked first and `tx` calls it off, so a commit that never happens leaves nothing behind.
 pub(crate) async fn move_large_values(tx: &mut Tx<'_>) -> Result<()> {
     let db = tx.db;
     let largest = LARGEST_INLINE.min(INLINE_A_COMMIT / tx.values.len().max(1));
     let mut uploads = Vec::new();
-    for value in tx.values.iter_mut().filter(|value| value.json.len() > largest) {
+    for value in &mut tx.values {
+        let (is_large, base) = (value.json.len() > largest && value.header.blob.is_none(), value.base.take());
         if value.json.len() > LARGEST_VALUE {
             return Err(Error::new(ErrorKind::TooLarge, "record_too_large", "O registro passaria do limite de 32 MB."));
+        }
+        if let Some((key, base)) = base {
+            if let Some(patch) = is_large.then(|| patch::make(&base, &value.json, largest)).flatten() {
+                (value.header.blob, value.json) = (Some(key), patch);
+                continue;
+            }
+            tx.rows.push(drop_later(db, &key));
+        }
+        if !is_large {
+            continue;
         }
         let key = db.storage.scoped(value.scope).file("records", db.clock().new_id()).key;
         value.header.blob = Some(key.clone());
@@ -63,5 +102,6 @@ pub(crate) async fn move_large_values(tx: &mut Tx<'_>) -> Result<()> {
     tx.guarded.extend(booking.writes().iter().map(|write| Write::delete(write.key.clone(), booked)));
     db.store().commit(booking).await?;
     try_join_all(uploads.iter().map(|(key, json)| db.blobs().put(key, json.clone()))).await?;
+    uploads.into_iter().for_each(|(key, json)| db.storage.1.0.insert(key, json));
     Ok(())
 }

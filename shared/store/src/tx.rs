@@ -36,6 +36,8 @@ pub(crate) struct Value {
     pub json: Bytes,
     expires: Option<i64>,
     pub header: Header,
+    /// The blob of the value that it replaces, with its content.
+    pub base: Option<(String, Bytes)>,
 }
 
 impl<'a> Tx<'a> {
@@ -67,6 +69,7 @@ impl<'a> Tx<'a> {
             json: encode(&**record),
             expires: record.expires_at().map(Timestamp::as_second),
             header: Header::default(),
+            base: record.prior.as_ref().and_then(|prior| prior.header.blob.clone().zip(prior.base.clone())),
         });
     }
 
@@ -82,6 +85,7 @@ impl<'a> Tx<'a> {
         if let Some(prior) = &record.prior {
             let old = prior.derived.clone().unwrap_or_else(|| record.derived());
             self.replace_rows(&old, Derived::none(record.scope));
+            self.rows.extend(prior.header.blob.as_ref().map(|blob| spill::drop_later(self.db, blob)));
         }
         let condition = self.supersede(record);
         self.guarded.push(Write::delete(record.key(), condition));
@@ -140,14 +144,13 @@ impl<'a> Tx<'a> {
 
     pub(crate) fn put_chunk(&mut self, key: Key, json: Bytes) {
         let (scope, header) = (self.db.scope, Header::default());
-        self.values.push(Value { scope, key, condition: Condition::Any, json, expires: None, header });
+        self.values.push(Value { scope, key, condition: Condition::Any, json, expires: None, header, base: None });
     }
 
     /// Note what replacing the stored value entails, and return the condition for it.
     fn supersede<R: Record>(&mut self, record: &Stored<R>) -> Condition {
         let Some(prior) = &record.prior else { return Condition::Absent };
         self.earlier_outboxes.extend(prior.header.outbox);
-        self.rows.extend(prior.header.blob.as_ref().map(|blob| spill::drop_later(self.db, blob)));
         Condition::Is(prior.version)
     }
 

@@ -1,16 +1,8 @@
-use crate::support::models::{INVOICE, bot_step, fan_out, process, timer_definition, user_task};
-use crate::support::{Firm, MINUTE, Value, World, assert_has, column, json, text};
+use crate::support::models::{INVOICE, bot_step, fan_out, process, retry_cycle, timer_definition, user_task};
+use crate::support::{MINUTE, SECOND, World, assert_has, column, json, retry_path, text};
 
 fn filing() -> String {
     process("filing", &bot_step("file"), &["start file end"])
-}
-
-async fn failed_jobs(firm: &Firm<'_>) -> Value {
-    firm.admin.get("/api/a/instances/failed-jobs").await.ok()
-}
-
-fn retry_path(jobs: &Value) -> String {
-    format!("/api/a/instances/failed-jobs/{}/retry", text(&jobs[0]["id"]))
 }
 
 async fn a_person_approves_and_a_bot_files_the_invoice(world: &World) {
@@ -46,7 +38,7 @@ async fn a_failed_run_is_caught_as_bot_failed(world: &World) {
     firm.complete(&id, json!({"approved": true})).await;
     bot.report(&bot.claim().await, "failed").await.ok();
     world.settle().await;
-    assert_eq!((firm.task_keys(&id).await, failed_jobs(&firm).await), (json!(["fileByHand"]), json!([])));
+    assert_eq!((firm.task_keys(&id).await, firm.failed_jobs().await), (json!(["fileByHand"]), json!([])));
     assert_eq!(firm.instance(&id).await["variables"]["run"]["status"], "failed");
 }
 
@@ -59,7 +51,7 @@ async fn an_uncaught_failure_is_a_failed_job_whose_retry_makes_a_new_run(world: 
         .await
         .ok();
     world.settle().await;
-    let jobs = failed_jobs(&firm).await;
+    let jobs = firm.failed_jobs().await;
     assert_has(
         &jobs,
         json!([{"processInstanceId": id, "activityId": "file", "runId": first, "errorCode": "bot_failed"}]),
@@ -87,7 +79,7 @@ async fn a_run_that_succeeded_is_not_repeated_when_the_next_condition_fails(worl
         .await;
     bot.report(&bot.claim().await, "succeeded").await.ok();
     world.settle().await;
-    let retry = retry_path(&failed_jobs(&firm).await);
+    let retry = retry_path(&firm.failed_jobs().await);
     firm.admin.post(&retry, json!({})).await.is(400);
     firm.complete(&id, json!({"ready": true})).await;
     assert_eq!(firm.admin.post(&retry, json!({})).await.ok()["status"], "COMPLETED");
@@ -97,7 +89,7 @@ async fn a_run_that_succeeded_is_not_repeated_when_the_next_condition_fails(worl
 async fn a_step_for_an_unknown_bot_waits_as_a_failed_job(world: &World) {
     let firm = world.firm().await;
     firm.launch(filing(), json!({"number": 1})).await;
-    let jobs = failed_jobs(&firm).await;
+    let jobs = firm.failed_jobs().await;
     assert_has(&jobs, json!([{"errorCode": "bot_not_found", "runId": null}]));
     firm.admin.post(&retry_path(&jobs), json!({})).await.fails(400, "bot_not_found");
     let bot = firm.bot("fiscal").await;
@@ -179,7 +171,7 @@ async fn a_timer_does_not_discard_a_result_that_a_failed_job_holds_and_a_trigger
     bot.report(&bot.claim().await, "succeeded").await.ok();
     world.settle().await;
     world.pass(5 * MINUTE).await;
-    let jobs = failed_jobs(&firm).await;
+    let jobs = firm.failed_jobs().await;
     assert_has(&jobs, json!([{"activityId": "late", "errorCode": "run_result_pending"}, {"activityId": "file"}]));
     firm.admin.post(&retry_path(&jobs), json!({})).await.fails(400, "run_result_pending");
     let trigger = format!("/api/a/instances/{id}/waits/{}/trigger", text(&jobs[1]["id"]));
@@ -188,7 +180,7 @@ async fn a_timer_does_not_discard_a_result_that_a_failed_job_holds_and_a_trigger
         &firm.instance(&id).await,
         json!({"status": "COMPLETED", "variables": {"run": {"status": "succeeded"}}}),
     );
-    assert_eq!((bot.poll(json!({})).await, failed_jobs(&firm).await), (json!([]), json!([])));
+    assert_eq!((bot.poll(json!({})).await, firm.failed_jobs().await), (json!([]), json!([])));
 }
 
 async fn a_cancelled_run_is_not_retried_while_its_agent_works_nor_once_it_has_succeeded(world: &World) {
@@ -198,7 +190,7 @@ async fn a_cancelled_run_is_not_retried_while_its_agent_works_nor_once_it_has_su
     let run = bot.claim().await;
     firm.admin.post(&format!("/api/a/bot-runs/{run}/cancel"), json!({})).await.ok();
     world.settle().await;
-    let retry = retry_path(&failed_jobs(&firm).await);
+    let retry = retry_path(&firm.failed_jobs().await);
     firm.admin.post(&retry, json!({})).await.fails(409, "agent_at_work");
     bot.report(&run, "succeeded").await.is(409);
     firm.admin.post(&retry, json!({})).await.fails(409, "succeeded_late");
@@ -215,10 +207,56 @@ async fn a_step_that_would_open_too_many_tasks_is_a_failed_job(world: &World) {
     firm.launch(model, json!({"number": 1, "people": (0..100).map(|n| n.to_string()).collect::<Vec<_>>()})).await;
     bot.report(&bot.claim().await, "succeeded").await.ok();
     world.settle().await;
-    assert_eq!(column(&failed_jobs(&firm).await, "errorCode"), json!(["too_many_tasks"]));
+    assert_eq!(column(&firm.failed_jobs().await, "errorCode"), json!(["too_many_tasks"]));
+}
+
+async fn a_step_that_comes_round_again_waits_for_the_agent_that_it_gave_up(world: &World) {
+    let firm = world.firm().await;
+    let bot = firm.bot("fiscal").await;
+    let deadline = timer_definition("timeDuration", "PT1H");
+    let elements =
+        format!(r#"{}<boundaryEvent id="late" attachedToRef="file">{deadline}</boundaryEvent>"#, bot_step("file"));
+    firm.deploy(process("again", &elements, &["start file end", "late file"])).await;
+    for report in ["failed", "succeeded"] {
+        let id = firm.start("again", json!({"number": 1})).await;
+        let first = bot.claim().await;
+        firm.trigger(&id, &firm.waits(&id).await[1], json!({})).await.ok();
+        world.pass(6 * SECOND).await;
+        assert_eq!(bot.poll(json!({})).await, json!([]));
+        bot.report(&first, report).await;
+        world.pass(6 * SECOND).await;
+        if report == "succeeded" {
+            assert_eq!(bot.poll(json!({})).await, json!([]));
+            assert_has(&firm.failed_jobs().await, json!([{"errorCode": "succeeded_late", "retryAt": null}]));
+        } else {
+            assert_ne!(bot.claim().await, first);
+        }
+    }
+}
+
+async fn a_retry_cycle_repeats_a_failed_run_but_not_one_whose_work_may_be_done(world: &World) {
+    let firm = world.firm().await;
+    let bot = firm.bot("fiscal").await;
+    let step =
+        bot_step("file").replace("<extensionElements>", &format!("<extensionElements>{}", retry_cycle("R3/PT10S")));
+    firm.deploy(process("filing", &step, &["start file end"])).await;
+    for (kind, attempts) in [("PortalDown", 3), ("TaskTimeout", 1)] {
+        firm.start("filing", json!({"number": 1})).await;
+        for _ in 0..attempts {
+            let failure = json!({"status": "failed", "error": {"type": kind, "message": "no"}});
+            bot.patch(&format!("/v1/runs/{}", bot.claim().await), failure).await.ok();
+            world.settle().await;
+            assert_eq!(bot.poll(json!({})).await, json!([]));
+            world.pass(10 * SECOND).await;
+        }
+        assert_eq!(bot.poll(json!({})).await, json!([]));
+        assert_has(&firm.failed_jobs().await[0], json!({"attempts": attempts, "retryAt": null}));
+    }
 }
 
 on_both_stores!(
+    a_step_that_comes_round_again_waits_for_the_agent_that_it_gave_up,
+    a_retry_cycle_repeats_a_failed_run_but_not_one_whose_work_may_be_done,
     a_person_approves_and_a_bot_files_the_invoice,
     a_failed_run_is_caught_as_bot_failed,
     an_uncaught_failure_is_a_failed_job_whose_retry_makes_a_new_run,

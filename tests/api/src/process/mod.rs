@@ -1,5 +1,10 @@
 mod bot_steps;
+mod calls;
+mod connectors;
 mod definitions;
+mod events;
 mod instances;
+mod jobs;
+mod scale;
 mod tasks;
 mod timers;

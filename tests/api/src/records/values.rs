@@ -27,6 +27,21 @@ async fn a_large_value_is_kept_whole_and_leaves_no_blob_behind(world: &World) {
     assert_eq!(db.save(&stale).await.unwrap_err().kind, ErrorKind::Contended);
     assert_eq!(blobs_after_an_hour().await, 1);
     assert!(db.get::<Crate>(&1).await.unwrap().unwrap().filler == "a".repeat(1 << 20) + "b");
+    let noise = || (0..30_000).map(|_| esteira_core::random::bits().to_string()).collect::<String>();
+    let mut expected = noise();
+    change(&db, 1, |it| it.filler.clone_from(&expected)).await;
+    assert_eq!(blobs.0.lock().len(), 2, "an unlike value takes a new blob");
+    for at in [0, 500_000, 1_000_000] {
+        expected.insert(at, 'x');
+        change(&db, 1, |it| it.filler.clone_from(&expected)).await;
+    }
+    assert_eq!(blobs.0.lock().len(), 2, "a small change takes none");
+    assert_eq!(blobs_after_an_hour().await, 1);
+    let other_server = Storage::open(Adapters { blobs: blobs.clone(), ..world.adapters.clone() }).await.unwrap();
+    assert!(other_server.platform().get::<Crate>(&1).await.unwrap().unwrap().filler == expected);
+    change(&db, 1, |it| it.filler.clear()).await;
+    assert_eq!(blobs_after_an_hour().await, 0);
+    change(&db, 1, |it| it.filler = noise()).await;
     remove(&db, 1).await;
     assert_eq!(blobs_after_an_hour().await, 0);
 }

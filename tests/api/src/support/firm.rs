@@ -109,6 +109,21 @@ impl<'a> Firm<'a> {
         self.admin.get(&format!("/api/a/instances/{instance}/waits")).await.ok()
     }
 
+    /// Each wait as `TYPE:activity`.
+    pub async fn awaited(&self, instance: &str) -> Vec<String> {
+        let name = |wait: &Value| format!("{}:{}", text(&wait["type"]), text(&wait["activityId"]));
+        self.waits(instance).await.as_array().unwrap().iter().map(name).collect()
+    }
+
+    pub async fn trigger(&self, instance: &str, wait: &Value, variables: Value) -> super::Answer {
+        let path = format!("/api/a/instances/{instance}/waits/{}/trigger", text(&wait["id"]));
+        self.admin.post(&path, json!({"variables": variables})).await
+    }
+
+    pub async fn failed_jobs(&self) -> Value {
+        self.admin.get("/api/a/instances/failed-jobs").await.ok()
+    }
+
     pub async fn activities(&self, instance: &str) -> Value {
         self.admin.get(&format!("/api/a/history/instances/{instance}/activities")).await.ok()
     }

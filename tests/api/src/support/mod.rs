@@ -40,6 +40,10 @@ pub fn column(rows: &Value, field: &str) -> Value {
     rows.as_array().expect("a list").iter().map(|row| row[field].clone()).collect()
 }
 
+pub fn retry_path(jobs: &Value) -> String {
+    format!("/api/a/instances/failed-jobs/{}/retry", text(&jobs[0]["id"]))
+}
+
 pub fn text(value: &Value) -> String {
     value.as_str().unwrap_or_else(|| panic!("{value} is not text")).to_owned()
 }

@@ -65,3 +65,35 @@ pub fn timer(id: &str, duration: &str) -> String {
 pub fn timer_definition(kind: &str, value: &str) -> String {
     format!("<timerEventDefinition><{kind}>{value}</{kind}></timerEventDefinition>")
 }
+
+pub fn extensions(content: &str) -> String {
+    format!("<extensionElements>{content}</extensionElements>")
+}
+
+pub fn retry_cycle(cycle: &str) -> String {
+    format!("<flowable:failedJobRetryTimeCycle>{cycle}</flowable:failedJobRetryTimeCycle>")
+}
+
+/// `kind` is `message` or `signal`.
+pub fn event(tag: &str, id: &str, kind: &str, name: &str) -> String {
+    format!(r#"<{tag} id="{id}"><{kind}EventDefinition {kind}Ref="{name}"/></{tag}>"#)
+}
+
+/// The same process, with a definition in its start event.
+pub fn started_by(model: String, definition: &str) -> String {
+    model.replace(r#"<startEvent id="start"/>"#, &format!(r#"<startEvent id="start">{definition}</startEvent>"#))
+}
+
+pub fn repeated(count: usize, is_sequential: bool) -> String {
+    format!(
+        r#"<multiInstanceLoopCharacteristics isSequential="{is_sequential}">
+           <loopCardinality>{count}</loopCardinality></multiInstanceLoopCharacteristics>"#
+    )
+}
+
+/// Adds one to the variable `n`.
+pub fn count(id: &str, attributes: &str, content: &str) -> String {
+    format!(
+        r#"<serviceTask id="{id}" flowable:expression="${{n + 1}}" flowable:resultVariable="n" {attributes}>{content}</serviceTask>"#
+    )
+}

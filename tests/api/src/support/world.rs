@@ -119,9 +119,13 @@ impl World {
 
     /// Every key and value in the store, as text.
     pub async fn dump(&self) -> String {
-        let rows = self.adapters.store.scan(None).await.unwrap();
-        assert!(!rows.more);
-        rows.rows.iter().map(|(key, item)| format!("{key:?} {}\n", String::from_utf8_lossy(&item.value))).collect()
+        let (mut rows, mut more) = (Vec::new(), true);
+        while more {
+            let page = self.adapters.store.scan(rows.last().map(|(key, _)| key)).await.unwrap();
+            more = page.more;
+            rows.extend(page.rows);
+        }
+        rows.iter().map(|(key, item)| format!("{key:?} {}\n", String::from_utf8_lossy(&item.value))).collect()
     }
 
     pub async fn login(&self, email: &str) -> Value {

@@ -1,0 +1,51 @@
+use crate::support::models::{extensions, process};
+use crate::support::{World, assert_has, column, json, text};
+
+fn step(attributes: &str, content: &str) -> String {
+    process("filing", &format!(r#"<serviceTask id="file" {attributes}>{content}</serviceTask>"#), &["start file end"])
+}
+
+async fn a_java_class_is_refused_until_it_is_mapped_to_a_bot(world: &World) {
+    let firm = world.firm().await;
+    let bot = firm.bot("fiscal").await;
+    let model =
+        step(r#"flowable:class="br.Emitir""#, &extensions(r#"<flowable:field name="serie" expression="S${n}"/>"#));
+    let refusal = firm.admin.upload("/api/a/definitions/deploy", &model).await.fails(400, "model_not_deployable");
+    assert!(refusal.contains("'file'") && refusal.contains("PUT /api/a/connectors/mappings/br.Emitir"), "{refusal}");
+
+    let path = "/api/a/connectors/mappings/br.Emitir";
+    let mapping = firm.admin.json("PUT", path, json!({"bot": "fiscal", "task": "emitir"})).await.ok();
+    assert_eq!(firm.admin.get("/api/a/connectors/mappings").await.ok(), json!([mapping]));
+    firm.launch(model, json!({"n": 1})).await;
+    assert_has(&bot.poll(json!({})).await, json!([{"task": "emitir", "params": {"n": 1, "serie": "S1"}}]));
+
+    firm.admin.delete(path).await.is(204);
+    firm.start("filing", json!({"n": 2})).await;
+    assert_has(&firm.failed_jobs().await, json!([{"errorCode": "delegate_not_mapped"}]));
+}
+
+async fn an_external_worker_is_the_bot_of_its_topic_and_gives_variables_back(world: &World) {
+    let firm = world.firm().await;
+    let bot = firm.bot("nfe").await;
+    let id = firm.launch(step(r#"flowable:type="external-worker" flowable:topic="nfe""#, ""), json!({"n": 1})).await;
+    let run = bot.claim().await;
+    let item =
+        json!({"id": "variables", "seq": 0, "status": "succeeded", "payload": {"protocolo": "p", "ai_ok": true}});
+    bot.post(&format!("/v1/runs/{run}/items"), json!({"items": [item]})).await.ok();
+    bot.report(&run, "succeeded").await.ok();
+    world.settle().await;
+    let instance = firm.instance(&id).await;
+    assert_eq!(
+        (text(&instance["status"]), &instance["variables"]),
+        ("COMPLETED".into(), &json!({"n": 1, "protocolo": "p"}))
+    );
+    let types = column(&firm.admin.get("/api/a/connectors").await.ok(), "type");
+    assert!(
+        ["expression", "bot", "external-worker"].iter().all(|name| types.as_array().unwrap().contains(&json!(name)))
+    );
+}
+
+on_both_stores!(
+    a_java_class_is_refused_until_it_is_mapped_to_a_bot,
+    an_external_worker_is_the_bot_of_its_topic_and_gives_variables_back,
+);
