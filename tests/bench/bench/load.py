@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import time
 from dataclasses import astuple, dataclass, field
 
@@ -96,3 +97,8 @@ def load(server, steps, *, seconds=None, count=None, connections=CONNECTIONS, se
 def sample(server, step, count):
     """What a request costs when it is alone on the server."""
     return load(server, [step], count=count, connections=1)
+
+
+def random_text(size):
+    """Text whose size compression cannot hide."""
+    return os.urandom(size // 2).hex()

@@ -5,7 +5,7 @@ import json
 from contextlib import closing, contextmanager
 
 from . import processes, tools
-from .checks import BenchError, expect
+from .checks import BenchError, expect, wait_until
 from .load import Step, load
 from .server import ADMIN, serving
 
@@ -66,6 +66,9 @@ class Tenant:
 
     def fill(self, step, count):
         load(self.server, [step], count=count)
+
+    def until_all_have_ended(self, _started):
+        wait_until("the last instance", lambda: self.total(RUNNING) == 0, pause=0.005)
 
     def expect_instances(self, *, running=0, ended=0):
         expect("running instances", self.total(RUNNING), running)

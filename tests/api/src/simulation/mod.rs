@@ -8,6 +8,7 @@
 
 mod agents;
 mod cluster;
+mod conversations;
 mod errors;
 mod faults;
 mod invoices;
@@ -24,7 +25,7 @@ use self::agents::Agents;
 use self::cluster::Cluster;
 use self::invoices::Invoices;
 use self::queued_runs::QueuedRuns;
-use crate::support::{HOUR, SECOND};
+use crate::support::{Firm, HOUR, SECOND};
 
 /// A second on the product's clock takes this long on the runtime's, where a store call takes a few milliseconds.
 const TICK: Duration = Duration::from_millis(50);
@@ -37,6 +38,8 @@ async fn simulate(seed: u64) -> (u64, u64) {
     let cluster = Cluster::new().await;
     let firm = cluster.world.firm().await;
     let (agents, invoices, runs) = (Agents::new(&firm).await, Invoices::new(&firm).await, QueuedRuns::default());
+    let other_firm = Firm::new(&cluster.world, "other").await;
+    let tally = conversations::prepare(&other_firm).await;
     cluster.weather.begin_storm();
     let time = async {
         for tick in 0..MOST_TICKS {
@@ -51,10 +54,15 @@ async fn simulate(seed: u64) -> (u64, u64) {
     let flows = async {
         tokio::join!(
             invoices.play(&cluster, &firm),
+            conversations::play(&cluster, &other_firm),
             runs.play(&cluster, &firm),
             errors::play(&cluster, &agents.client)
         );
-        while cluster.weather.is_stormy() || !invoices.have_ended(&firm).await || !agents.are_done(&firm).await {
+        while cluster.weather.is_stormy()
+            || !invoices.have_ended(&firm).await
+            || !agents.are_done(&firm).await
+            || !conversations::have_ended(&other_firm).await
+        {
             tokio::time::sleep(TICK * 5).await;
         }
     };
@@ -69,6 +77,7 @@ async fn simulate(seed: u64) -> (u64, u64) {
     cluster.world.pass(60 * SECOND).await;
     agents.check(&firm).await;
     invoices.check(&firm).await;
+    conversations::check(&other_firm, &tally).await;
     runs.check(&firm).await;
     errors::check(&firm).await;
     cluster.world.assert_consistent().await;

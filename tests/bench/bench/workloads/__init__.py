@@ -1,5 +1,6 @@
 """A workload takes the options and yields rows of `report`. Its docstring is its line in `--help`."""
 
+from .engine import calls, iterations, jobs, messages, scripts, signals, steps
 from .events import events
 from .growth import backlog, deploys, items, lists, variables
 from .instances import approval, invoice, straight, timers
@@ -7,6 +8,6 @@ from .login import login
 from .runs import runs
 from .startup import startup
 
-RATES = (straight, approval, invoice, timers, runs, events, login)
-GROWTH = (backlog, items, lists, variables, deploys)
+RATES = (straight, approval, invoice, timers, calls, jobs, scripts, messages, runs, events, login)
+GROWTH = (backlog, items, lists, variables, deploys, signals, iterations, steps)
 WORKLOADS = {workload.__name__: workload for workload in (*RATES, startup, *GROWTH)}

@@ -1,13 +1,13 @@
 """One request at a time, on little data and on much: its cost should follow its own size and nothing else."""
 
-import os
 from functools import reduce
 from operator import add
 
 from .. import report
 from ..bot import RUNS, TASK_RUNS, Bot
+from ..chains import chain
 from ..checks import expect
-from ..load import Step, sample
+from ..load import Step, random_text, sample
 from ..tenant import ENDED, RUNNING, call, fresh_tenant, model
 
 SAMPLES = 500
@@ -87,8 +87,8 @@ def variables(_options):
 
     def start_with(size):
         with fresh_tenant(model("approval")) as tenant:
-            # Random and never the same twice, so that neither compression nor sharing hides its size.
-            filler = os.urandom(size // 2 - 16).hex()
+            # Never the same twice, so that sharing cannot hide its size.
+            filler = random_text(size - 32)
             work = sample(
                 tenant.server, tenant.starting("approval", "RUNNING", text="{{unique}}" + filler), FEW_SAMPLES
             )
@@ -106,20 +106,11 @@ def deploys(_options):
     def deploy(elements):
         with fresh_tenant() as tenant:
             key = "chain{{unique}}"
-            step = tenant.deploying(chain(key, elements), expect={"/key": key, "/version": 1})
+            step = tenant.deploying(
+                chain(key, *[("task", "", "")] * (elements - 2)), expect={"/key": key, "/version": 1}
+            )
             work = sample(tenant.server, step, FEW_SAMPLES)
             expect("definitions", len(tenant.get("/api/a/definitions")), FEW_SAMPLES)
             return work
 
     yield report.growth("deploy", "100 → 1,000 elements", deploy(100), deploy(1_000))
-
-
-def chain(key, elements):
-    """A model of tasks in a row, between a start and an end."""
-    kinds = ["startEvent", *["task"] * (elements - 2), "endEvent"]
-    nodes = "".join(f'<{kind} id="n{n}" name="Step {n}"/>' for n, kind in enumerate(kinds))
-    flows = "".join(f'<sequenceFlow id="f{n}" sourceRef="n{n - 1}" targetRef="n{n}"/>' for n in range(1, elements))
-    return (
-        '<definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL" targetNamespace="urn:esteira:bench">'
-        f'<process id="{key}" isExecutable="true">{nodes}{flows}</process></definitions>'
-    )

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from .. import report, tools
 from ..bot import Bot
-from ..checks import expect, wait_until
+from ..checks import expect
 from ..load import Step, load
 from ..peers import spiff
 from ..tenant import ENDED, RUNNING, fresh_tenant, model
@@ -60,11 +60,12 @@ def invoice(options):
 def timers(options):
     """start instances that wait on a 1 s timer, until all have ended"""
     with fresh_tenant(model("timer")) as tenant:
-
-        def all_ended(_started):
-            wait_until("the last timer", lambda: tenant.total(RUNNING) == 0)
-
-        work = load(tenant.server, [tenant.starting("timer", "RUNNING")], seconds=options.seconds, settle=all_ended)
+        work = load(
+            tenant.server,
+            [tenant.starting("timer", "RUNNING")],
+            seconds=options.seconds,
+            settle=tenant.until_all_have_ended,
+        )
         tenant.expect_instances(ended=work.count)
         lateness = [milliseconds_lived(instance) - 1000 for instance in tenant.rows(ENDED)]
         expect("timers that fired early", sum(late < 0 for late in lateness), 0)
