@@ -6,7 +6,7 @@ use esteira_expr::{Expression, excerpt};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::bpmn::elements::catching;
+use crate::elements::catching;
 use crate::history::Ending;
 use crate::run::{Path, Run};
 use crate::step::{self, no_such_wait};

@@ -2,10 +2,11 @@
 //!
 //! [`step`] applies a command to the [`State`] of a [`Model`]. The crate root holds what every kind of model shares.
 
-pub mod bpmn;
+mod bpmn;
 mod call;
 mod code;
 mod command;
+mod elements;
 mod evaluate;
 mod failure;
 mod finding;
@@ -13,6 +14,7 @@ mod history;
 mod job;
 mod library;
 mod model;
+mod read;
 mod run;
 mod schedule;
 mod state;
@@ -25,16 +27,17 @@ mod wait;
 use esteira_xml as xml;
 use serde::{Deserialize, Serialize};
 
-pub use bpmn::elements::connector::{CONNECTORS, Connector, Parameter};
 pub use bpmn::elements::start_event::Starter;
 pub use call::Call;
 pub use command::{BotFailure, BotName, BotOutcome, BotRequest, Command, Context, Effect, EndedCall, Event};
+pub use elements::connector::{CONNECTORS, Connector, Parameter};
 pub use failure::Failure;
 pub use finding::{Finding, Severity};
 pub use history::{Activity, ActivityStatus, HistoryEvent, activities};
 pub use job::{Retries, retries};
 pub use library::{Library, ModelName, Need};
 pub use model::{Model, ModelKind};
+pub use read::{Definitions, read};
 pub use schedule::Alarm;
 pub use state::State;
 pub use step::{Step, step};

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use esteira_expr::Expression;
 use serde::{Deserialize, Serialize};
 
-use crate::bpmn::elements::Kind;
 use crate::bpmn::elements::data_object::DataObjects;
-use crate::bpmn::elements::listeners::Listeners;
 use crate::bpmn::elements::repetition::Repetition;
 use crate::bpmn::flow::Flow;
+use crate::elements::Kind;
+use crate::elements::listeners::Listeners;
 use crate::job::Jobs;
 use crate::{BotName, Failure};
 

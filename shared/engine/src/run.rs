@@ -6,10 +6,10 @@ use esteira_expr::Budget;
 use jiff::Timestamp;
 
 use crate::bpmn::elements::{
-    self, ad_hoc, call_activity, catching, compensation, conditional, exclusive_gateway, inclusive_gateway, subprocess,
-    user_task, variable_listener,
+    self, ad_hoc, compensation, conditional, exclusive_gateway, inclusive_gateway, subprocess,
 };
 use crate::bpmn::flow::Flow;
+use crate::elements::{call_activity, catching, user_task, variable_listener};
 use crate::history::{Ending, Recorder};
 use crate::model::{Model, Node};
 use crate::state::State;
@@ -195,7 +195,7 @@ impl<'a> Run<'a> {
             _ if self.swept.get(&scope).is_some_and(|last| serial <= *last) => {}
             Move::Enter(via) => elements::enter(self, path, via)?,
             Move::Begin(via) => elements::begin(self, path, via)?,
-            Move::Act => elements::act(self, path, None)?,
+            Move::Act => crate::elements::act(self, path, None)?,
             Move::Look => {}
             Move::Leave => elements::leave(self, path)?,
             Move::Depart => elements::depart(self, path)?,

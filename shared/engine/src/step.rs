@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::bpmn::elements::{ad_hoc, bot_task, catching, signal, start_event, user_task};
+use crate::bpmn::elements::{ad_hoc, start_event};
+use crate::elements::{bot_task, catching, signal, user_task};
 use crate::job::Stage;
 use crate::model::{Model, Node};
 use crate::run::{Path, Run};

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use esteira_core::{Error, Result, TenantId};
-use esteira_engine::{Model, ModelName, bpmn};
+use esteira_engine::{Definitions, Model, ModelName};
 use esteira_http::KB;
 use esteira_store::Db;
 use quick_cache::Weighter;
@@ -70,10 +70,10 @@ impl Models {
 }
 
 /// A large file takes tens of milliseconds, so it is read off the request threads.
-pub async fn read(file: Bytes) -> Result<bpmn::Definitions> {
+pub async fn read(file: Bytes) -> Result<Definitions> {
     let read = match file.len() > 64 * KB {
-        true => tokio::task::spawn_blocking(move || bpmn::read(&file)).await.map_err(Error::internal)?,
-        false => bpmn::read(&file),
+        true => tokio::task::spawn_blocking(move || esteira_engine::read(&file)).await.map_err(Error::internal)?,
+        false => esteira_engine::read(&file),
     };
     read.map_err(|finding| Error::invalid(finding.code, finding.message))
 }

@@ -3,8 +3,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use esteira_core::rights::{Member, Modeler};
 use esteira_core::{Error, Result, Uuid};
-use esteira_engine::{Finding, Severity};
-use esteira_engine::{Model, bpmn};
+use esteira_engine::{Finding, Model, Severity};
 use esteira_store::{Db, Storage, Tx, retry};
 
 use super::models;
@@ -32,7 +31,7 @@ impl Definitions {
     /// Add a version of every executable process in the file, or of none.
     pub async fn deploy(&self, modeler: &Modeler, file: Bytes) -> Result<Deployment> {
         let db = self.storage.tenant(modeler);
-        let bpmn::Definitions { processes, findings } = inspect(&db, file.clone()).await?;
+        let esteira_engine::Definitions { processes, findings } = inspect(&db, file.clone()).await?;
         let errors: Vec<_> = errors(&findings).take(ERRORS_IN_MESSAGE).map(|error| error.message.as_str()).collect();
         let (Some((first, others)), []) = (processes.split_first(), errors.as_slice()) else {
             let message = format!("O modelo não pode ser executado. {}", errors.join(" "));
@@ -96,7 +95,7 @@ impl Definitions {
 }
 
 /// What the engine says of a file, and what a deploy adds to that.
-async fn inspect(db: &Db, file: Bytes) -> Result<bpmn::Definitions> {
+async fn inspect(db: &Db, file: Bytes) -> Result<esteira_engine::Definitions> {
     let mut definitions = models::read(file).await?;
     if definitions.processes.len() > MOST_PROCESSES {
         definitions.findings.push(Finding {

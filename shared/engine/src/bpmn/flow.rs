@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use esteira_expr::Expression;
 
-use super::elements::{Kind, skip};
+use super::elements::skip;
 use crate::Failure;
 use crate::code::{Action, Code};
+use crate::elements::Kind;
 use crate::model::NodeIndex;
 use crate::run::{Path, Run};
 

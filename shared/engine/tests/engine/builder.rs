@@ -1,7 +1,7 @@
 //! Writes models. Each element is joined to the one before it, unless `from` says otherwise.
 
 use esteira_engine::{Failure, Finding, Severity};
-use esteira_engine::{Model, bpmn};
+use esteira_engine::{Model, read};
 use serde_json::{Value, json};
 
 use crate::instance::Instance;
@@ -67,7 +67,7 @@ pub fn document(content: &str) -> String {
 }
 
 pub fn model(xml: &str) -> Model {
-    let mut definitions = bpmn::read(xml.as_bytes()).unwrap();
+    let mut definitions = read(xml.as_bytes()).unwrap();
     assert!(definitions.findings.iter().all(|it| it.severity == Severity::Warning), "{:#?}", definitions.findings);
     definitions.processes.remove(0)
 }
@@ -198,7 +198,7 @@ impl Process {
     }
 
     pub fn findings(&self) -> Vec<Finding> {
-        bpmn::read(self.xml().as_bytes()).unwrap().findings
+        read(self.xml().as_bytes()).unwrap().findings
     }
 
     pub fn try_run(&self, variables: Value) -> Result<Instance, Failure> {

@@ -1,5 +1,5 @@
 use esteira_engine::Severity::{self, Error, Warning};
-use esteira_engine::bpmn::read;
+use esteira_engine::read;
 use serde_json::json;
 
 use crate::builder::{Process, document, extensions, model, start, timer};

@@ -3,12 +3,12 @@
 //! With a completion condition they wait to be chosen, any number of times, as in Flowable. Without one nothing
 //! could end that, so each runs once.
 
-use super::Kind;
 use super::subprocess::Subprocess;
-use crate::bpmn::read::{Element, Reader};
 use crate::code::Code;
+use crate::elements::Kind;
 use crate::history::Ending;
 use crate::model::{Body, NodeIndex};
+use crate::read::{Element, Reader};
 use crate::run::{Path, Run};
 use crate::step::no_such_wait;
 use crate::tokens::{ROOT, TokenKind};

@@ -1,9 +1,9 @@
 //! Compensation: a completed activity leaves a token in its scope, which a throw later turns into a run of its
 //! handler.
 
-use crate::bpmn::read::Element;
 use crate::history::Ending;
 use crate::model::Node;
+use crate::read::Element;
 use crate::run::{Path, Run};
 use crate::tokens::{Token, TokenKind};
 use crate::variables::weight;

@@ -1,10 +1,11 @@
 //! The complex gateway's join. It fires when its activation condition holds, and then absorbs the tokens that were
 //! still on their way. Without a condition it is an inclusive gateway.
 
-use super::{Kind, inclusive_gateway, join};
+use super::{inclusive_gateway, join};
 use crate::bpmn::flow::Flow;
-use crate::bpmn::read::{Element, Reader};
 use crate::code::Code;
+use crate::elements::Kind;
+use crate::read::{Element, Reader};
 use crate::run::{Path, Run};
 use crate::tokens::TokenKind;
 use crate::{Failure, TokenId};
@@ -19,7 +20,7 @@ pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<
     Some(condition.map_or(Kind::InclusiveGateway, Kind::ComplexGateway))
 }
 
-pub(super) fn enter<'a>(run: &mut Run<'a>, path: Path<'a>, via: Option<&Flow>) -> Result<(), Failure> {
+pub(crate) fn enter<'a>(run: &mut Run<'a>, path: Path<'a>, via: Option<&Flow>) -> Result<(), Failure> {
     run.record(&path);
     let join = join::arrive(run, &path, via.map_or(&path.node.id, |via| &via.id))?;
     activate(run, join)

@@ -1,9 +1,9 @@
 //! Conditional events, which fire when their condition turns true.
 
-use super::catching;
-use crate::bpmn::read::{Element, Reader};
 use crate::code::Code;
+use crate::elements::catching;
 use crate::model::mismatch;
+use crate::read::{Element, Reader};
 use crate::run::{Path, Run};
 use crate::tokens::{ROOT, TokenKind};
 use crate::{Failure, TokenId, Variables};

@@ -4,7 +4,7 @@ use esteira_expr::{excerpt, weigh};
 use serde_json::{Number, Value};
 
 use crate::Variables;
-use crate::bpmn::read::{Element, Reader};
+use crate::read::{Element, Reader};
 use crate::variables::storable;
 
 #[derive(Debug, Default)]

@@ -1,8 +1,9 @@
 //! The event-based gateway: it listens for all the events that follow it, and the first to happen takes the token.
 
-use super::{Kind, catching, conditional};
+use super::conditional;
 use crate::Failure;
-use crate::bpmn::read::{Element, Reader};
+use crate::elements::{Kind, catching};
+use crate::read::{Element, Reader};
 use crate::run::{Path, Run};
 use crate::tokens::TokenKind;
 
@@ -14,7 +15,7 @@ pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<
     Some(Kind::EventGateway)
 }
 
-pub(super) fn enter<'a>(run: &mut Run<'a>, path: Path<'a>) -> Result<(), Failure> {
+pub(crate) fn enter<'a>(run: &mut Run<'a>, path: Path<'a>) -> Result<(), Failure> {
     let (gateway, nodes) = (path.node, &run.model_at(path.scope)?.nodes);
     let host = run.open(path, TokenKind::Listening)?;
     catching::arm(run, gateway.outgoing.iter().map(|flow| &nodes[flow.target]), host)?;

@@ -5,7 +5,7 @@ use crate::bpmn::flow::{self, Flow};
 use crate::job::Stage;
 use crate::run::{Path, Run};
 
-pub(super) fn enter<'a>(run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Failure> {
+pub(crate) fn enter<'a>(run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Failure> {
     run.record(&path);
     match flow::choose(run, &mut path)? {
         Some((flow, _)) if path.node.jobs.after => run.defer(path, Stage::Take(flow.id.clone()))?,

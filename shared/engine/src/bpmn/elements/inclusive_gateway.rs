@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{Kind, complex_gateway, join};
+use super::{complex_gateway, join};
+use crate::elements::Kind;
 use crate::job::Stage;
 use crate::model::{Model, Node, NodeIndex};
 use crate::run::{Path, Run};

@@ -11,7 +11,7 @@ use crate::{Failure, TokenId};
 
 /// Fires when every incoming flow has a token, and takes one from each. Flowable only counts arrivals, so two
 /// on one flow fire its join; this follows the standard instead.
-pub(super) fn enter<'a>(run: &mut Run<'a>, path: Path<'a>, via: Option<&Flow>) -> Result<(), Failure> {
+pub(crate) fn enter<'a>(run: &mut Run<'a>, path: Path<'a>, via: Option<&Flow>) -> Result<(), Failure> {
     let gateway = path.node;
     let Some(via) = via.filter(|_| gateway.incoming.len() > 1) else {
         run.pass(path);

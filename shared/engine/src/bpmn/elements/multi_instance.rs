@@ -3,10 +3,10 @@
 use esteira_expr::{Expression, Reach, excerpt};
 use serde_json::Value;
 
-use super::aggregation::{self, Aggregation};
 use super::repetition::{self, COUNTER, Progress};
-use crate::bpmn::read::{Element, Reader};
 use crate::code::Code;
+use crate::elements::aggregation::{self, Aggregation};
+use crate::read::{Element, Reader};
 use crate::run::{Path, Run};
 use crate::tokens::TokenKind;
 use crate::{Failure, TokenId, Variables};

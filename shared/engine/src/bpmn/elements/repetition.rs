@@ -9,9 +9,9 @@ use serde_json::Value;
 
 use super::multi_instance::{self, MultiInstance};
 use super::standard_loop::{self, StandardLoop};
-use crate::bpmn::read::{Element, Reader};
 use crate::evaluate::whole;
 use crate::model::mismatch;
+use crate::read::{Element, Reader};
 use crate::run::{Path, Run};
 use crate::tokens::TokenKind;
 use crate::{Failure, TokenId, is_default};

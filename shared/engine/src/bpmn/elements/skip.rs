@@ -6,7 +6,7 @@ use esteira_expr::{Expression, Reach};
 use serde_json::Value;
 
 use crate::Failure;
-use crate::bpmn::read::{Element, Reader};
+use crate::read::{Element, Reader};
 use crate::run::{Path, Run};
 
 const SWITCHES: [&str; 2] = ["_ACTIVITI_SKIP_EXPRESSION_ENABLED", "_FLOWABLE_SKIP_EXPRESSION_ENABLED"];

@@ -2,8 +2,8 @@
 
 use super::repetition::{self, COUNTER, Progress};
 use crate::Failure;
-use crate::bpmn::read::{Element, Reader};
 use crate::code::Code;
+use crate::read::{Element, Reader};
 use crate::run::{Path, Run};
 use crate::tokens::TokenKind;
 

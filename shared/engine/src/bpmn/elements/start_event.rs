@@ -7,11 +7,13 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
-use super::catching::{self, Catch, Trigger};
-use super::{Kind, mapping, subprocess};
-use crate::bpmn::read::{Element, Reader};
+use super::events;
+use super::subprocess;
+use crate::elements::catching::{Catch, Trigger};
+use crate::elements::{Kind, mapping};
 use crate::evaluate::identifier;
 use crate::model::{Model, Node};
+use crate::read::{Element, Reader};
 use crate::run::{Path, Run};
 use crate::{Alarm, Channel, Failure, TokenId};
 
@@ -20,7 +22,7 @@ pub(crate) struct StartEvent {
     pub(crate) form_key: Option<String>,
     /// The variable that gets the id of whoever started the instance.
     initiator: Option<String>,
-    pub(super) catch: Option<Catch>,
+    pub(crate) catch: Option<Catch>,
 }
 
 /// A way in which a process starts by itself.
@@ -38,13 +40,13 @@ pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<
     let initiator = reader.setting(element, "initiator").and_then(|name| reader.variable_name(element, name));
     if element.parent().is_some_and(Element::is_event_subprocess) {
         let interrupts = element.boolean("isInterrupting").unwrap_or(true);
-        return catching::read(reader, element, interrupts).map(Kind::EventStart);
+        return events::read(reader, element, interrupts).map(Kind::EventStart);
     }
     let starts_process = element.parent().is_some_and(|parent| parent.tag() == "process");
     let catch = match reader.event_definitions(element).first() {
         None => None,
         Some(definition) if !starts_process => return reader.unsupported_in(element, *definition),
-        Some(_) => Some(catching::read(reader, element, true)?),
+        Some(_) => Some(events::read(reader, element, true)?),
     };
     if catch.as_ref().is_some_and(|catch| catch.needs_all || !catch.triggers.iter().all(can_start)) {
         let cause = "um processo inicia por uma condição ou por mensagem, sinal ou temporizador fixos, sem expressões";
@@ -127,7 +129,7 @@ fn choose<'a>(run: &mut Run<'a>, instance: TokenId, model: &'a Model) -> Result<
 }
 
 impl StartEvent {
-    pub(super) fn enter<'a>(&self, run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Failure> {
+    pub(crate) fn enter<'a>(&self, run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Failure> {
         if let Some(name) = &self.initiator {
             run.set_variable(&mut path, name, run.context.user_id.into(), Reach::Nearest)?;
         }

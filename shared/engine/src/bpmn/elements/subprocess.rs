@@ -1,10 +1,10 @@
 //! Embedded, transaction, ad-hoc and event subprocesses: scopes that complete when nothing is left in them.
 
 use super::ad_hoc::AdHoc;
-use super::{Kind, catching};
-use crate::bpmn::read::{Element, Reader};
+use crate::elements::{Kind, catching};
 use crate::history::Ending;
 use crate::model::{Body, Node, mismatch};
+use crate::read::{Element, Reader};
 use crate::run::{Path, Run};
 use crate::tokens::TokenKind;
 use crate::{Failure, TokenId};
@@ -13,7 +13,7 @@ use crate::{Failure, TokenId};
 pub(crate) struct Subprocess {
     /// Set once the subprocess's own elements have been read.
     pub(crate) body: Body,
-    pub(super) by_event: bool,
+    pub(crate) by_event: bool,
     pub(crate) ad_hoc: Option<Box<AdHoc>>,
 }
 
@@ -22,7 +22,7 @@ pub(super) fn read<'x>(_: &mut Reader<'x>, element: Element<'x>) -> Option<Kind>
 }
 
 impl Subprocess {
-    pub(super) fn enter<'a>(&'a self, run: &mut Run<'a>, path: Path<'a>) -> Result<(), Failure> {
+    pub(crate) fn enter<'a>(&'a self, run: &mut Run<'a>, path: Path<'a>) -> Result<(), Failure> {
         let scope = open(run, path, &self.body)?;
         match &self.ad_hoc {
             Some(ad_hoc) => ad_hoc.begin(run, scope),

@@ -1,13 +1,14 @@
 //! End events, intermediate throw events, and the send task that throws a message.
 
 use super::compensation::{self, Compensate};
-use super::mapping::{self, Mapping};
-use super::named::{self, Name};
-use super::signal::{self, Signal};
 use super::throwing::{self, Thrown};
-use super::{Kind, repetition, subprocess};
-use crate::bpmn::read::{Element, Reader};
+use super::{repetition, subprocess};
+use crate::elements::Kind;
+use crate::elements::mapping::{self, Mapping};
+use crate::elements::named::{self, Name};
+use crate::elements::signal::{self, Signal};
 use crate::job::Stage;
+use crate::read::{Element, Reader};
 use crate::run::{Path, Run};
 use crate::tokens::ROOT;
 use crate::{Errand, Event, Failure};
@@ -89,7 +90,7 @@ impl ThrowEvent {
         !self.signals.is_empty()
     }
 
-    pub(super) fn enter<'a>(&self, run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Failure> {
+    pub(crate) fn enter<'a>(&self, run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Failure> {
         let (node, scope) = (path.node, path.scope);
         let variables = mapping::apply(run, &mut path, &self.outputs)?;
         let signals = self.signals.iter().map(|signal| signal.prepare(run, &mut path, &variables));

@@ -2,11 +2,12 @@
 
 use esteira_expr::{Reach, excerpt};
 
-use super::Kind;
-use super::catching::{self, Trigger};
-use crate::bpmn::read::{Element, Reader, is_true};
+use super::events;
+use crate::elements::Kind;
+use crate::elements::catching::Trigger;
 use crate::evaluate::identifier;
 use crate::model::Node;
+use crate::read::{Element, Reader, is_true};
 use crate::run::{Path, Run};
 use crate::tokens::{ROOT, TokenKind};
 use crate::{Failure, TokenId, Variables};
@@ -76,7 +77,7 @@ pub(crate) fn throw_error(
 }
 
 /// A script on `path` has failed. If that is by a BPMN error, the element's boundary events can catch it too.
-pub(super) fn throw_from_script<'a>(run: &mut Run<'a>, path: Path<'a>, failure: Failure) -> Result<(), Failure> {
+pub(crate) fn throw_from_script<'a>(run: &mut Run<'a>, path: Path<'a>, failure: Failure) -> Result<(), Failure> {
     let Some(code) = failure.thrown.as_deref() else { return Err(failure) };
     let node = path.node;
     let token = run.open(path, TokenKind::Listening)?;
@@ -137,7 +138,7 @@ fn catch<'a>(
     }
     let mapped = event.kind.catch().map(|catch| catch.map(run, Path::new(event, host), payload)).transpose()?;
     run.receive(scope, mapped.flatten().unwrap_or_default())?;
-    catching::fire(run, host, event)
+    events::fire(run, host, event)
 }
 
 /// An event that names the code wins over one that catches everything.

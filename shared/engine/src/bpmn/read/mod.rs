@@ -1,50 +1,14 @@
-//! Compiles a BPMN file, and reports whatever in it would not run as written.
+//! Compiles the processes of a BPMN file.
 
-mod element;
-mod leftovers;
 mod process;
-mod reader;
-mod refusals;
 mod shape;
 mod wiring;
 
-pub(crate) use element::{Element, is_true};
-pub(crate) use reader::Reader;
-
 use crate::model::Model;
-use crate::{Finding, Severity, xml};
+use crate::read::{Element, Reader};
 
-#[derive(Debug)]
-pub struct Definitions {
-    /// The executable processes, in file order. If any finding is an error, they can be inspected but not started.
-    pub processes: Vec<Model>,
-    pub findings: Vec<Finding>,
-}
-
-/// Fails only when the file is not BPMN XML or is past a limit. Every other problem is a finding.
-pub fn read(xml: &[u8]) -> Result<Definitions, Finding> {
-    let text = xml::decode(xml)?;
-    let document = xml::parse(&text)?;
-    let root = Element::new(document.root_element()).filter(|root| root.tag() == "definitions");
-    let root = root.ok_or_else(|| Finding::of_file("not_bpmn", "O arquivo não é um modelo BPMN 2.0."))?;
-
-    let mut reader = Reader::new(root);
-    // As in Flowable, a process is executable unless it says otherwise.
+/// As in Flowable, a process is executable unless it says otherwise.
+pub(crate) fn processes<'x>(reader: &mut Reader<'x>, root: Element<'x>) -> Vec<Model> {
     let executable = root.children().filter(|it| it.tag() == "process" && it.boolean("isExecutable") != Some(false));
-    let mut processes: Vec<_> = executable.map(|process| process::read(&mut reader, process)).collect();
-    let mut findings = reader.finish();
-
-    if processes.is_empty() {
-        let message = "O arquivo não tem processo executável; marque um com isExecutable=\"true\".";
-        findings.push(Finding::of_file("no_executable_process", message));
-    }
-    if !root.node().children().any(|child| child.has_tag_name("BPMNDiagram")) {
-        let message = "O arquivo não tem diagrama (BPMNDiagram).";
-        findings.push(Finding { severity: Severity::Warning, ..Finding::of_file("missing_diagram", message) });
-    }
-    if findings.iter().any(|finding| finding.severity == Severity::Error) {
-        // What was refused is missing from the graph, which must therefore never run.
-        processes.iter_mut().for_each(|model| model.body.start = usize::MAX);
-    }
-    Ok(Definitions { processes, findings })
+    executable.map(|process| process::read(reader, process)).collect()
 }

@@ -5,13 +5,14 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use esteira_expr::excerpt;
 use roxmltree::NodeId;
 
-use super::element::Element;
-use super::reader::Reader;
-use super::{leftovers, refusals};
-use crate::bpmn::elements::{Kind, READERS, listeners, repetition, skip};
+use crate::bpmn::elements::{READERS, repetition, skip};
 use crate::bpmn::flow::{Flow, Guard};
+use crate::elements::{Kind, listeners};
 use crate::job::Jobs;
 use crate::model::{Body, Model, ModelKind, Node, NodeIndex, Quantities};
+use crate::read::Element;
+use crate::read::Reader;
+use crate::read::{leftovers, refusals};
 use crate::{MAX_NAME, Retries, is_too_long};
 
 /// A scope's elements by id. One that was refused has no node, and what points at it gets no second finding.

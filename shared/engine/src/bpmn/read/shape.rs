@@ -4,12 +4,12 @@ use std::collections::HashSet;
 
 use esteira_expr::excerpt;
 
-use super::element::Element;
 use super::process::{Builder, Members, node_of};
-use crate::bpmn::elements::Kind;
 use crate::bpmn::elements::throw_event::{Throw, ThrowEvent};
 use crate::bpmn::flow::Guard;
+use crate::elements::Kind;
 use crate::model::NodeIndex;
+use crate::read::Element;
 
 impl<'x> Builder<'_, 'x> {
     pub(super) fn check(&mut self, scope: Element<'x>, members: &Members<'x>, entries: &[NodeIndex]) {

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use esteira_expr::excerpt;
 
-use super::element::Element;
 use super::process::{Builder, Members, node_of};
-use crate::bpmn::elements::catching::Trigger;
 use crate::bpmn::elements::throwing::Thrown;
 use crate::bpmn::flow::{Flow, Guard};
+use crate::elements::catching::Trigger;
 use crate::model::NodeIndex;
+use crate::read::Element;
 
 impl<'x> Builder<'_, 'x> {
     pub(super) fn attach(&mut self, boundary: Element<'x>, members: &Members<'x>) -> Option<()> {

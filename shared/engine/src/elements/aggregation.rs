@@ -4,21 +4,21 @@ use esteira_expr::Expression;
 use serde_json::Value;
 
 use super::mapping::{self, Mapping};
-use crate::bpmn::read::{Element, Reader};
 use crate::evaluate::identifier;
+use crate::read::{Element, Reader};
 use crate::run::{Path, Run};
 use crate::variables::storable;
 use crate::{Failure, Variables};
 
 #[derive(Debug)]
-pub(super) struct Aggregation {
+pub(crate) struct Aggregation {
     target: Expression,
     members: Vec<Mapping>,
     /// Whether the list can be read while the iterations run.
-    pub(super) has_overview: bool,
+    pub(crate) has_overview: bool,
 }
 
-pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<Aggregation> {
+pub(crate) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<Aggregation> {
     let is_custom = ["class", "delegateExpression"].iter().any(|name| element.attribute(name).is_some());
     if is_custom || element.boolean("storeAsTransientVariable") == Some(true) {
         let cause = "uma agregação não aceita class, delegateExpression nem storeAsTransientVariable";
@@ -36,13 +36,13 @@ pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<
 }
 
 impl Aggregation {
-    pub(super) fn target<'a>(&self, run: &mut Run<'a>, path: &mut Path<'a>) -> Result<String, Failure> {
+    pub(crate) fn target<'a>(&self, run: &mut Run<'a>, path: &mut Path<'a>) -> Result<String, Failure> {
         let name = run.parsed(path, Some(&self.target), identifier)?;
         name.ok_or_else(|| Failure::at(&path.node.id, "invalid_value", "o destino da agregação ficou vazio"))
     }
 
     /// The object of the iteration that is ending on `path`.
-    pub(super) fn entry<'a>(&self, run: &mut Run<'a>, path: &mut Path<'a>) -> Result<Value, Failure> {
+    pub(crate) fn entry<'a>(&self, run: &mut Run<'a>, path: &mut Path<'a>) -> Result<Value, Failure> {
         let mut entry: Variables = mapping::apply(run, path, &self.members)?;
         entry.retain(|_, value| !value.is_null());
         let entry = entry.into();

@@ -4,13 +4,17 @@ use esteira_expr::Reach;
 
 use super::Kind;
 use super::service_task::read_result_variable;
-use crate::bpmn::read::{Element, Reader};
 use crate::code::{Action, Code};
+use crate::read::{Element, Reader};
 
-pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<Kind> {
-    let language = element.attribute("scriptFormat").or(element.attribute("scriptLanguage"));
+pub(crate) fn read<'x>(
+    reader: &mut Reader<'x>,
+    element: Element<'x>,
+    language: Option<&str>,
+    text: Option<String>,
+) -> Option<Kind> {
     let stores_globals = reader.flag(element, "autoStoreVariables");
-    let code = match reader.script(element, language, element.child("script").and_then(Element::text))? {
+    let code = match reader.script(element, language, text)? {
         Code::JavaScript(script) => Code::JavaScript(script.storing_globals(stores_globals)),
         juel => juel,
     };

@@ -2,12 +2,12 @@
 
 use esteira_expr::excerpt;
 
-pub(super) fn is_scope(tag: &str) -> bool {
+pub(crate) fn is_scope(tag: &str) -> bool {
     matches!(tag, "process" | "subProcess" | "transaction" | "adHocSubProcess")
 }
 
 /// Children of a scope that only describe it.
-pub(super) fn is_descriptive(tag: &str) -> bool {
+pub(crate) fn is_descriptive(tag: &str) -> bool {
     const TAGS: &str = "association auditing categoryValueRef completionCondition correlationSubscription dataInputAssociation \
         dataObjectReference dataOutputAssociation dataStoreReference documentation extensionElements group \
         humanPerformer incoming ioBinding ioSpecification laneSet monitoring outgoing performer potentialOwner \
@@ -15,12 +15,12 @@ pub(super) fn is_descriptive(tag: &str) -> bool {
     TAGS.split_ascii_whitespace().any(|known| known == tag)
 }
 
-pub(super) fn is_loop(tag: &str) -> bool {
+pub(crate) fn is_loop(tag: &str) -> bool {
     tag.ends_with("LoopCharacteristics")
 }
 
 /// `what` is not supported, followed by the alternative to `name` if there is one.
-pub(super) fn explain(what: &str, name: &str) -> String {
+pub(crate) fn explain(what: &str, name: &str) -> String {
     let alternative = match name {
         "script" | "class" | "delegateExpression" => "use uma tarefa de serviço ou de script",
         "skipExpression" => "desvie do elemento com um gateway exclusivo",

@@ -3,17 +3,22 @@
 use esteira_expr::Reach;
 
 use super::connector::{self, EXPRESSION, Fields};
-use super::{Kind, bot_task, throw_event, throwing};
+use super::{Kind, bot_task};
 use crate::Failure;
-use crate::bpmn::read::{Element, Reader};
+use crate::bpmn::elements::throwing;
 use crate::code::{Action, Code};
+use crate::read::{Element, Reader};
 use crate::run::{Path, Run};
 
-/// Also a send or business rule task, which Flowable lets say what it does in the same ways.
-pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<Kind> {
+pub(crate) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<Kind> {
     if let Some(name) = reader.setting(element, "type") {
         return connector::read(reader, element, name);
     }
+    read_java(reader, element)
+}
+
+/// One with a class, a bean or an expression.
+pub(crate) fn read_java<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<Kind> {
     if let Some(name) = reader.setting(element, "class").or_else(|| reader.setting(element, "delegateExpression")) {
         let bean = name.strip_prefix(['$', '#']).and_then(|it| it.strip_prefix('{')?.strip_suffix('}'));
         return bot_task::read_delegate(reader, element, bean.map_or(name, str::trim));
@@ -21,14 +26,11 @@ pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<
     if reader.setting(element, "expression").is_some() {
         return connector::read(reader, element, EXPRESSION);
     }
-    if element.attribute("messageRef").is_some() {
-        return throw_event::read_send_task(reader, element);
-    }
     let cause = "a tarefa não diz o que executar; use flowable:expression ou um conector, como flowable:type=\"bot\"";
     reader.error(element, "unsupported_construct", cause)
 }
 
-pub(super) fn read_expression<'x>(reader: &mut Reader<'x>, element: Element<'x>, _: &Fields<'x>) -> Option<Kind> {
+pub(crate) fn read_expression<'x>(reader: &mut Reader<'x>, element: Element<'x>, _: &Fields<'x>) -> Option<Kind> {
     let source = reader.setting(element, "expression")?;
     let reach =
         match ["storeResultVariableAsTransient", "useLocalScopeForResultVariable"].map(|it| reader.flag(element, it)) {
@@ -40,12 +42,12 @@ pub(super) fn read_expression<'x>(reader: &mut Reader<'x>, element: Element<'x>,
     Some(Kind::Action(Action { code: Code::Juel(reader.expression(element, source)?), result }))
 }
 
-pub(super) fn read_result_variable<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<String> {
+pub(crate) fn read_result_variable<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<String> {
     let name = reader.setting(element, "resultVariableName").or(reader.setting(element, "resultVariable"))?;
     reader.variable_name(element, name)
 }
 
-pub(super) fn enter<'a>(run: &mut Run<'a>, mut path: Path<'a>, action: &Action) -> Result<(), Failure> {
+pub(crate) fn enter<'a>(run: &mut Run<'a>, mut path: Path<'a>, action: &Action) -> Result<(), Failure> {
     let node = path.node;
     if let Err(failure) = action.run(run, &node.id, &mut path) {
         return throwing::throw_from_script(run, path, failure);

@@ -2,8 +2,8 @@
 
 use esteira_expr::{Reach, excerpt};
 
-use crate::bpmn::read::{Element, Reader};
 use crate::code::{Action, Code};
+use crate::read::{Element, Reader};
 
 #[derive(Debug, Default)]
 pub(crate) struct Listeners {
@@ -12,12 +12,12 @@ pub(crate) struct Listeners {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct TaskListeners {
-    pub(super) create: Vec<Action>,
-    pub(super) assignment: Vec<Action>,
-    pub(super) complete: Vec<Action>,
+pub(crate) struct TaskListeners {
+    pub(crate) create: Vec<Action>,
+    pub(crate) assignment: Vec<Action>,
+    pub(crate) complete: Vec<Action>,
     /// When it goes, completed or not.
-    pub(super) delete: Vec<Action>,
+    pub(crate) delete: Vec<Action>,
 }
 
 pub(crate) fn of_element<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Listeners {
@@ -30,7 +30,7 @@ pub(crate) fn of_flow<'x>(reader: &mut Reader<'x>, flow: Element<'x>) -> Vec<Act
     read(reader, flow, "executionListener", ["start", "take", "end"]).into_iter().flatten().collect()
 }
 
-pub(super) fn of_task<'x>(reader: &mut Reader<'x>, task: Element<'x>) -> TaskListeners {
+pub(crate) fn of_task<'x>(reader: &mut Reader<'x>, task: Element<'x>) -> TaskListeners {
     let [create, assignment, complete, delete] =
         read(reader, task, "taskListener", ["create", "assignment", "complete", "delete"]);
     TaskListeners { create, assignment, complete, delete }

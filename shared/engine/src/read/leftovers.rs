@@ -9,7 +9,7 @@ use super::refusals::{explain, is_loop, is_scope};
 use crate::xml::non_blank;
 
 /// Goes through an element and its parts, but not the elements of a scope, which get their own turn.
-pub(super) fn report<'x>(reader: &mut Reader<'x>, element: Element<'x>) {
+pub(crate) fn report<'x>(reader: &mut Reader<'x>, element: Element<'x>) {
     let mut pending = vec![element];
     while let Some(part) = pending.pop() {
         for attribute in part.node().attributes() {

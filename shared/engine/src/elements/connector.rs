@@ -4,7 +4,7 @@ use esteira_expr::{Expression, excerpt};
 
 use super::{Kind, bot_task, call_activity, service_task};
 use crate::ModelKind;
-use crate::bpmn::read::{Element, Reader};
+use crate::read::{Element, Reader};
 
 pub struct Connector {
     pub name: &'static str,
@@ -30,7 +30,7 @@ const fn optional(name: &'static str) -> Parameter {
 }
 
 /// What a task with no `flowable:type` is.
-pub(super) const EXPRESSION: &str = "expression";
+pub(crate) const EXPRESSION: &str = "expression";
 
 pub const CONNECTORS: &[Connector] = &[
     Connector {
@@ -61,7 +61,7 @@ pub const CONNECTORS: &[Connector] = &[
         fields: &[],
         read: |reader, element, _| {
             let key = reader.setting(element, "caseDefinitionKey")?;
-            call_activity::read_call(reader, element, ModelKind::Cmmn, key)
+            call_activity::read(reader, element, ModelKind::Cmmn, key)
         },
     },
 ];
@@ -94,10 +94,10 @@ pub(crate) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>, name: &str
 }
 
 /// A task's `flowable:field` elements that have a value, each with its name and that value.
-pub(crate) struct Fields<'x>(pub(super) Vec<(Element<'x>, &'x str, String)>);
+pub(crate) struct Fields<'x>(pub(crate) Vec<(Element<'x>, &'x str, String)>);
 
 impl<'x> Fields<'x> {
-    pub(super) fn read(reader: &mut Reader<'x>, element: Element<'x>) -> Self {
+    pub(crate) fn read(reader: &mut Reader<'x>, element: Element<'x>) -> Self {
         let read = |field: Element<'x>| {
             let inline = field.attribute("stringValue").or(field.attribute("expression")).map(str::to_owned);
             let text = inline.or_else(|| field.extension_text("string")).or_else(|| field.extension_text("expression"));
@@ -106,11 +106,11 @@ impl<'x> Fields<'x> {
         Self(reader.extensions(element, "field").into_iter().filter_map(read).collect())
     }
 
-    pub(super) fn get(&self, name: &str) -> Option<(Element<'x>, &str)> {
+    pub(crate) fn get(&self, name: &str) -> Option<(Element<'x>, &str)> {
         self.0.iter().rfind(|(_, it, _)| *it == name).map(|(field, _, text)| (*field, text.as_str()))
     }
 
-    pub(super) fn checked<T>(
+    pub(crate) fn checked<T>(
         &self,
         reader: &mut Reader<'x>,
         name: &str,

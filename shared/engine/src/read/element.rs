@@ -6,19 +6,19 @@ use crate::xml;
 
 const BPMN: &str = "http://www.omg.org/spec/BPMN/20100524/MODEL";
 
-pub(super) fn is_flowable(namespace: Option<&str>) -> bool {
+pub(crate) fn is_flowable(namespace: Option<&str>) -> bool {
     matches!(namespace, Some("http://flowable.org/bpmn" | "http://activiti.org/bpmn"))
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Element<'x>(pub(super) Node<'x, 'x>);
+pub(crate) struct Element<'x>(pub(crate) Node<'x, 'x>);
 
 impl<'x> Element<'x> {
-    pub(super) fn new(node: Node<'x, 'x>) -> Option<Self> {
+    pub(crate) fn new(node: Node<'x, 'x>) -> Option<Self> {
         (node.tag_name().namespace() == Some(BPMN)).then_some(Self(node))
     }
 
-    pub(super) fn node(self) -> Node<'x, 'x> {
+    pub(crate) fn node(self) -> Node<'x, 'x> {
         self.0
     }
 
@@ -35,7 +35,7 @@ impl<'x> Element<'x> {
     }
 
     /// Of the elements of a scope, those that can repeat and have boundary events.
-    pub(super) fn is_activity(self) -> bool {
+    pub(crate) fn is_activity(self) -> bool {
         !self.tag().ends_with("Event") && !self.tag().ends_with("Gateway") && !self.is_event_subprocess()
     }
 

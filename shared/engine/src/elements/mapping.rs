@@ -2,8 +2,8 @@
 
 use esteira_expr::{Expression, Reach};
 
-use crate::bpmn::read::{Element, Reader};
 use crate::evaluate::variable_name;
+use crate::read::{Element, Reader};
 use crate::run::{Path, Run};
 use crate::{Failure, Variables};
 
@@ -24,7 +24,7 @@ pub(crate) fn read_all<'x>(reader: &mut Reader<'x>, element: Element<'x>, tag: &
     reader.extensions(element, tag).into_iter().filter_map(|mapping| read(reader, mapping)).collect()
 }
 
-pub(super) fn read<'x>(reader: &mut Reader<'x>, mapping: Element<'x>) -> Option<Mapping> {
+pub(crate) fn read<'x>(reader: &mut Reader<'x>, mapping: Element<'x>) -> Option<Mapping> {
     let missing = |what| format!("flowable:{} precisa de {what}", mapping.tag());
     let variable = mapping.attribute("source");
     let source = match (mapping.attribute("sourceExpression"), variable) {
@@ -43,7 +43,7 @@ pub(super) fn read<'x>(reader: &mut Reader<'x>, mapping: Element<'x>) -> Option<
 }
 
 impl Mapping {
-    pub(super) fn of_expression(target: Expression, source: Expression) -> Self {
+    pub(crate) fn of_expression(target: Expression, source: Expression) -> Self {
         Self { target, source: Source::Expression(source) }
     }
 }

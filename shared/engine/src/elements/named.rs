@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use esteira_expr::Expression;
 
-use crate::bpmn::read::{Element, Reader};
 use crate::evaluate::identifier;
+use crate::read::{Element, Reader};
 use crate::run::{Path, Run};
 use crate::{Channel, Failure, Subscription};
 
@@ -15,11 +15,11 @@ pub(crate) struct Name {
     pub(crate) text: Option<Expression>,
 }
 
-pub(super) fn message<'x>(reader: &mut Reader<'x>, at: Element<'x>) -> Option<Name> {
+pub(crate) fn message<'x>(reader: &mut Reader<'x>, at: Element<'x>) -> Option<Name> {
     Some(Name { channel: Channel::Message, text: Some(read(reader, at, "message", "messageExpression")?) })
 }
 
-pub(super) fn signal<'x>(reader: &mut Reader<'x>, at: Element<'x>) -> Option<Name> {
+pub(crate) fn signal<'x>(reader: &mut Reader<'x>, at: Element<'x>) -> Option<Name> {
     let declared = at.attribute("signalRef").and_then(|id| reader.root(id, "signal"));
     let is_own = declared.and_then(|signal| reader.setting(signal, "scope")) == Some("processInstance");
     let channel = if is_own { Channel::OwnSignal } else { Channel::Signal };
@@ -38,12 +38,12 @@ fn read<'x>(reader: &mut Reader<'x>, at: Element<'x>, tag: &str, setting: &'stat
 }
 
 impl Name {
-    pub(super) fn evaluate<'a>(&self, run: &mut Run<'a>, path: &mut Path<'a>) -> Result<Arc<str>, Failure> {
+    pub(crate) fn evaluate<'a>(&self, run: &mut Run<'a>, path: &mut Path<'a>) -> Result<Arc<str>, Failure> {
         let name = run.parsed(path, self.text.as_ref(), identifier)?.map(Into::into);
         name.ok_or_else(|| Failure::at(&path.node.id, "invalid_value", "o nome da mensagem ou do sinal ficou vazio"))
     }
 
-    pub(super) fn subscribe<'a>(&self, run: &mut Run<'a>, path: &mut Path<'a>) -> Result<Subscription, Failure> {
+    pub(crate) fn subscribe<'a>(&self, run: &mut Run<'a>, path: &mut Path<'a>) -> Result<Subscription, Failure> {
         let name = self.text.as_ref().map(|_| self.evaluate(run, path)).transpose()?;
         Ok(Subscription { channel: self.channel, name, since: run.as_of })
     }

@@ -1,12 +1,12 @@
-//! The call activity, and the service task that calls a case.
+//! The step that starts a process or a case and waits for it.
 
 use esteira_expr::{Expression, Reach};
 
 use super::Kind;
 use super::mapping::{self, Mapping};
-use crate::bpmn::read::{Element, Reader};
 use crate::call::Invocation;
 use crate::evaluate::identifier;
+use crate::read::{Element, Reader};
 use crate::run::{Path, Run};
 use crate::{Failure, ModelKind, ModelName, TokenId, Variables};
 
@@ -26,21 +26,7 @@ pub(crate) struct CallActivity {
     outputs_are_local: bool,
 }
 
-pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<Kind> {
-    let Some(target) = element.reference("calledElement") else {
-        return reader.error(element, "missing_attribute", "falta dizer qual processo é chamado (calledElement)");
-    };
-    if let Some(global) = reader.global_task(target) {
-        return super::read_global_task(reader, global);
-    }
-    if reader.flag(element, "sameDeployment") && reader.root(target, "process").is_some() {
-        let cause = "flowable:sameDeployment foi ignorado: a chamada usa a versão publicada do processo";
-        reader.warn(element, "ignored_setting", cause);
-    }
-    read_call(reader, element, ModelKind::Bpmn, target)
-}
-
-pub(crate) fn read_call<'x>(reader: &mut Reader<'x>, at: Element<'x>, kind: ModelKind, target: &str) -> Option<Kind> {
+pub(crate) fn read<'x>(reader: &mut Reader<'x>, at: Element<'x>, kind: ModelKind, target: &str) -> Option<Kind> {
     let mut name = |setting| reader.setting(at, setting).and_then(|text| reader.checked(at, text, identifier));
     let (business_key, id_variable) = (name("businessKey"), name("idVariableName"));
     Some(Kind::Call(Box::new(CallActivity {
@@ -58,7 +44,7 @@ pub(crate) fn read_call<'x>(reader: &mut Reader<'x>, at: Element<'x>, kind: Mode
 }
 
 impl CallActivity {
-    pub(super) fn enter<'a>(&self, run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Failure> {
+    pub(crate) fn enter<'a>(&self, run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Failure> {
         let name = run.parsed(&mut path, Some(&self.target), |text| self.model_name(text))?;
         let name = name.ok_or_else(|| Failure::at(&path.node.id, "invalid_value", "a chave chamada ficou vazia"))?;
         let caller = run.state.tokens.instance_of(path.scope);

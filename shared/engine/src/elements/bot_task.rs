@@ -4,10 +4,11 @@ use esteira_expr::Expression;
 
 use super::connector::Fields;
 use super::mapping::{self, Mapping};
-use super::{Kind, service_task, throwing};
-use crate::bpmn::read::{Element, Reader};
+use super::{Kind, service_task};
+use crate::bpmn::elements::throwing;
 use crate::evaluate::{identifier, priority, variable_name};
 use crate::model::mismatch;
+use crate::read::{Element, Reader};
 use crate::run::{Path, Run};
 use crate::step::no_such_wait;
 use crate::tokens::TokenKind;
@@ -30,7 +31,7 @@ pub(crate) struct BotTask {
     errors: Vec<(Option<String>, String)>,
 }
 
-pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>, fields: &Fields<'x>) -> Option<Kind> {
+pub(crate) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>, fields: &Fields<'x>) -> Option<Kind> {
     let bot = fields.checked(reader, "bot", identifier)?;
     let step = BotTask::new(reader, element, bot, BotName::Key);
     let named_result = fields.get("resultVariable").and_then(|(field, name)| reader.variable_name(field, name));
@@ -42,7 +43,7 @@ pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>, fields: &F
     })))
 }
 
-pub(super) fn read_external_worker<'x>(reader: &mut Reader<'x>, element: Element<'x>, _: &Fields<'x>) -> Option<Kind> {
+pub(crate) fn read_external_worker<'x>(reader: &mut Reader<'x>, element: Element<'x>, _: &Fields<'x>) -> Option<Kind> {
     let topic = reader.setting(element, "topic");
     let topic = topic.or_else(|| reader.error(element, "missing_attribute", "falta flowable:topic"))?;
     let topic = reader.checked(element, topic, identifier)?;
@@ -54,7 +55,7 @@ pub(super) fn read_external_worker<'x>(reader: &mut Reader<'x>, element: Element
 }
 
 /// `name` is a class, or the bean of a delegate expression.
-pub(super) fn read_delegate<'x>(reader: &mut Reader<'x>, element: Element<'x>, name: &str) -> Option<Kind> {
+pub(crate) fn read_delegate<'x>(reader: &mut Reader<'x>, element: Element<'x>, name: &str) -> Option<Kind> {
     let name = reader.variable_name(element, name).and_then(|name| reader.expression(element, &name))?;
     let mut step = BotTask::new(reader, element, name, BotName::Delegate);
     step.sends_all = step.params.is_empty();
@@ -89,7 +90,7 @@ impl BotTask {
         }
     }
 
-    pub(super) fn enter<'a>(&self, run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Failure> {
+    pub(crate) fn enter<'a>(&self, run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Failure> {
         let bot = run.parsed(&mut path, Some(&self.bot), identifier)?;
         let bot = bot.ok_or_else(|| Failure::at(&path.node.id, "invalid_value", "o campo 'bot' ficou vazio"))?;
         let task = run.parsed(&mut path, self.task.as_ref(), identifier)?;

@@ -23,18 +23,18 @@ pub(crate) struct Reader<'x> {
     warnings: Vec<Finding>,
     advice: Vec<Finding>,
     /// The ids taken so far.
-    pub(super) ids: HashSet<&'x str>,
+    pub(crate) ids: HashSet<&'x str>,
     /// What a reader asked for. The rest is reported, so nothing is skipped by omission.
-    pub(super) used_settings: HashSet<(NodeId, &'x str)>,
-    pub(super) used_elements: HashSet<NodeId>,
+    pub(crate) used_settings: HashSet<(NodeId, &'x str)>,
+    pub(crate) used_elements: HashSet<NodeId>,
     /// Other vendors' namespaces that already have their one warning.
-    pub(super) vendors: HashSet<&'x str>,
+    pub(crate) vendors: HashSet<&'x str>,
     /// The process that is being read has a variable listener event.
     pub(crate) watches_variables: bool,
 }
 
 impl<'x> Reader<'x> {
-    pub(super) fn new(definitions: Element<'x>) -> Self {
+    pub(crate) fn new(definitions: Element<'x>) -> Self {
         Self {
             roots: definitions.children().filter_map(|child| Some((child.attribute("id")?, child))).collect(),
             errors: Vec::new(),
@@ -49,7 +49,7 @@ impl<'x> Reader<'x> {
     }
 
     /// Errors first.
-    pub(super) fn finish(mut self) -> Vec<Finding> {
+    pub(crate) fn finish(mut self) -> Vec<Finding> {
         if self.errors.is_empty() {
             self.warnings.append(&mut self.advice);
             self.warnings.truncate(MAX_FINDINGS);
@@ -59,7 +59,7 @@ impl<'x> Reader<'x> {
     }
 
     /// A warning about the graph's shape, which is dropped if anything was refused and so is missing from the graph.
-    pub(super) fn advise(&mut self, at: Element, code: &'static str, cause: &str) {
+    pub(crate) fn advise(&mut self, at: Element, code: &'static str, cause: &str) {
         report(&mut self.advice, Severity::Warning, at, code, &cause);
     }
 

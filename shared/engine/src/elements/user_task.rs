@@ -7,9 +7,9 @@ use serde_json::Value;
 
 use super::Kind;
 use super::listeners::{self, TaskListeners};
-use crate::bpmn::read::{Element, Reader};
 use crate::evaluate::{identifier, priority, variable_name};
 use crate::model::mismatch;
+use crate::read::{Element, Reader};
 use crate::run::{Path, Run};
 use crate::tokens::TokenKind;
 use crate::xml::non_blank;
@@ -37,7 +37,7 @@ pub(crate) struct UserTaskModel {
     listeners: TaskListeners,
 }
 
-pub(super) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<Kind> {
+pub(crate) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<Kind> {
     let due = |text: &str| schedule::moment(text, Timestamp::UNIX_EPOCH, &TimeZone::UTC);
     let mut variable =
         |name| reader.setting(element, name).and_then(|text| reader.checked(element, text, variable_name));
@@ -102,7 +102,7 @@ impl UserTaskModel {
         }
     }
 
-    pub(super) fn enter<'a>(&self, run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Failure> {
+    pub(crate) fn enter<'a>(&self, run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Failure> {
         let (now, zone, root) = (run.context.now, run.context.zone, run.context.instance_id);
         let at = &mut path;
         let task = UserTask {

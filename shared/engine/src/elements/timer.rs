@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use crate::Failure;
-use crate::bpmn::read::{Element, Reader};
+use crate::read::{Element, Reader};
 use crate::run::{Path, Run};
 use crate::schedule::{self, Alarm};
 
@@ -19,7 +19,7 @@ pub(crate) struct Timer {
     until: Option<Expression>,
 }
 
-pub(super) fn read<'x>(reader: &mut Reader<'x>, definition: Element<'x>) -> Option<Timer> {
+pub(crate) fn read<'x>(reader: &mut Reader<'x>, definition: Element<'x>) -> Option<Timer> {
     let is_time = |child: &Element| matches!(child.tag(), "timeDate" | "timeDuration" | "timeCycle");
     let mut times = definition.children().filter(is_time).filter_map(|child| Some((child, child.text()?)));
     let (Some((time, text)), None) = (times.next(), times.next()) else {
@@ -38,7 +38,7 @@ pub(super) fn read<'x>(reader: &mut Reader<'x>, definition: Element<'x>) -> Opti
 
 impl Timer {
     /// `None` for a cycle that has no slot left.
-    pub(super) fn alarm<'a>(&self, run: &mut Run<'a>, path: &mut Path<'a>) -> Result<Option<Alarm>, Failure> {
+    pub(crate) fn alarm<'a>(&self, run: &mut Run<'a>, path: &mut Path<'a>) -> Result<Option<Alarm>, Failure> {
         let context = run.context;
         let alarm = run.parsed(path, Some(&self.when), |text| (self.arm)(text, context.now, context.zone))?;
         let empty = || Failure::at(&path.node.id, "invalid_value", "a expressão do temporizador ficou vazia");
@@ -48,7 +48,7 @@ impl Timer {
     }
 
     /// Its text and its alarm, if it has no expressions.
-    pub(super) fn fixed(&self, now: Timestamp, zone: &TimeZone) -> Option<(String, Option<Alarm>)> {
+    pub(crate) fn fixed(&self, now: Timestamp, zone: &TimeZone) -> Option<(String, Option<Alarm>)> {
         let when = to_text(self.when.constant()?);
         let until = self.until.as_ref().map_or(Some("".into()), |until| until.constant().map(to_text))?;
         let alarm = ending((self.arm)(&when, now, zone).ok()?, schedule::moment(&until, now, zone).ok());

@@ -4,19 +4,19 @@ use jiff::Timestamp;
 
 use super::catching;
 use super::named::{self, Name};
-use crate::bpmn::read::{Element, Reader};
 use crate::job::Stage;
+use crate::read::{Element, Reader};
 use crate::run::{Path, Run};
 use crate::variables::weight;
 use crate::{Channel, Effect, Event, Failure, Subscription, TokenId, Variables};
 
 #[derive(Debug)]
 pub(crate) struct Signal {
-    pub(super) name: Name,
-    pub(super) is_async: bool,
+    pub(crate) name: Name,
+    pub(crate) is_async: bool,
 }
 
-pub(super) fn read<'x>(reader: &mut Reader<'x>, definition: Element<'x>) -> Option<Signal> {
+pub(crate) fn read<'x>(reader: &mut Reader<'x>, definition: Element<'x>) -> Option<Signal> {
     Some(Signal { is_async: reader.flag(definition, "async"), name: named::signal(reader, definition)? })
 }
 
@@ -29,7 +29,7 @@ pub(crate) struct Sending {
 }
 
 impl Signal {
-    pub(super) fn prepare<'a>(
+    pub(crate) fn prepare<'a>(
         &self,
         run: &mut Run<'a>,
         path: &mut Path<'a>,
@@ -43,7 +43,7 @@ impl Signal {
 }
 
 impl Sending {
-    pub(super) fn send(self, run: &mut Run) -> Result<(), Failure> {
+    pub(crate) fn send(self, run: &mut Run) -> Result<(), Failure> {
         deliver(run, &self.event, self.is_async, |instance, subscription| match self.within {
             Some(own) => own == instance && matches!(subscription.channel, Channel::Signal | Channel::OwnSignal),
             None => subscription.channel == Channel::Signal,

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use esteira_expr::excerpt;
 
 use super::catching::{self, Trigger};
-use crate::bpmn::read::{Element, Reader};
+use crate::read::{Element, Reader};
 use crate::run::Run;
 use crate::variables::ChangeKind;
 use crate::{Failure, TokenId, Variables};
