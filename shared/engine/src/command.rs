@@ -36,6 +36,11 @@ pub enum Command {
         task: TokenId,
         variables: Variables,
     },
+    /// Sets variables as completing the task would, and leaves it open.
+    SaveTask {
+        task: TokenId,
+        variables: Variables,
+    },
     AssignTask {
         task: TokenId,
         assignee: Option<String>,

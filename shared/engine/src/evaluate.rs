@@ -65,6 +65,11 @@ impl Environment for View<'_, '_> {
     fn set_variable(&mut self, name: &str, value: Value, reach: Reach) {
         let kind = ChangeKind::of_setting(self.holder(name, reach).insert(name.to_owned(), value).as_ref());
         self.note(name, reach, kind);
+        let is_stored = reach != Reach::Transient && !self.path.locals.contains_key(name);
+        if is_stored && self.state.holder_id(self.path.scope, name) == self.instance {
+            let writer = crate::Writer { element: Some(self.path.node.id.clone()), received: false };
+            self.scratch.written.insert((self.instance, name.to_owned()), writer);
+        }
     }
 
     fn remove_variable(&mut self, name: &str, reach: Reach) {

@@ -42,6 +42,7 @@ pub use schedule::Alarm;
 pub use state::State;
 pub use step::{Step, step};
 pub use task::UserTask;
+pub use variables::{Writer, Written};
 pub use wait::{Channel, Errand, Subscription, Wait, WaitKind};
 
 pub type Variables = serde_json::Map<String, serde_json::Value>;

@@ -232,7 +232,7 @@ impl<'a> Run<'a> {
         late_failure.map_or(Ok(()), Err)?;
         effects.retain(|effect| !matches!(effect, Effect::QueueRun { wait, .. } if state.tokens.get(*wait).is_none()));
         let called = called.into_iter().map(|(instance, history)| (instance, history.finish())).collect();
-        Ok(Step { state, history: history.finish(), called, effects })
+        Ok(Step { state, history: history.finish(), called, effects, written: self.scratch.written })
     }
 
     fn is_open(&self, scope: TokenId) -> bool {

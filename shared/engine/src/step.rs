@@ -19,6 +19,7 @@ pub struct Step {
     /// The history of each called instance.
     pub called: BTreeMap<TokenId, Vec<HistoryEvent>>,
     pub effects: Vec<Effect>,
+    pub written: crate::Written,
 }
 
 /// Runs the instance until every token waits or ends. The same inputs always give the same result.
@@ -27,6 +28,7 @@ pub fn step(model: &Model, state: State, command: Command, context: &Context) ->
     match command {
         Command::Start { at, variables, deferred } => start_root(&mut run, at, variables, deferred)?,
         Command::CompleteTask { task, variables } => user_task::complete(&mut run, task, variables)?,
+        Command::SaveTask { task, variables } => run.save_task(task, variables)?,
         Command::AssignTask { task, assignee } => user_task::assign(&mut run, task, assignee)?,
         Command::Trigger { wait, variables } => trigger(&mut run, wait, variables)?,
         Command::Signal { signal, sent, deferred } => signal::receive(&mut run, &signal, sent, deferred)?,

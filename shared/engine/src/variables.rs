@@ -1,6 +1,7 @@
 //! Where variables live, and how they are set. No lookup goes past the instance that it starts in.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use esteira_expr::{check_name, excerpt, weigh};
 use serde_json::Value;
@@ -28,6 +29,18 @@ pub(crate) struct Scratch {
     pub(crate) transient: BTreeMap<TokenId, Variables>,
     /// Noted only in models that listen for them.
     pub(crate) changes: Vec<Change>,
+    pub(crate) written: Written,
+}
+
+/// By instance and name, what last set each of the instances' own variables in one step.
+pub type Written = BTreeMap<(TokenId, String), Writer>;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Writer {
+    /// Absent at the start of a root.
+    pub element: Option<Arc<str>>,
+    /// The value was handed to the element, and not computed by it.
+    pub received: bool,
 }
 
 pub(crate) struct Change {
@@ -53,14 +66,18 @@ impl State {
     /// The variables, from `token` outwards, that already have `name` or that keep all that is set below them;
     /// else the instance's.
     pub(crate) fn holder(&mut self, token: TokenId, name: &str) -> &mut Variables {
-        let keeps = |token: &Token| token.kind.is_activity() && self.tokens.aggregates(token.parent);
-        let holder = self.tokens.scopes(token).find(|(_, token)| token.locals.contains_key(name) || keeps(token));
-        let holder = holder.map_or_else(|| self.tokens.instance_of(token), |(id, _)| id);
+        let holder = self.holder_id(token, name);
         self.tokens.get_mut(holder).map_or(&mut self.variables, |token| &mut token.locals)
     }
 
+    pub(crate) fn holder_id(&self, token: TokenId, name: &str) -> TokenId {
+        let keeps = |token: &Token| token.kind.is_activity() && self.tokens.aggregates(token.parent);
+        let holder = self.tokens.scopes(token).find(|(_, token)| token.locals.contains_key(name) || keeps(token));
+        holder.map_or_else(|| self.tokens.instance_of(token), |(id, _)| id)
+    }
+
     /// The sets of variables that `token` sees, innermost first.
-    pub(crate) fn visible(&self, token: TokenId) -> impl Iterator<Item = &Variables> {
+    pub fn visible(&self, token: TokenId) -> impl Iterator<Item = &Variables> {
         let own = (self.tokens.instance_of(token) == ROOT).then_some(&self.variables);
         self.tokens.scopes(token).map(|(_, scope)| &scope.locals).chain(own)
     }
@@ -75,6 +92,10 @@ impl Run<'_> {
             })?;
         }
         let (instance, is_watched) = (self.state.tokens.instance_of(token), self.model_at(token)?.watches_variables);
+        let writer = Writer { element: self.state.tokens.get(token).map(|it| it.element.clone()), received: true };
+        for name in variables.keys().filter(|name| self.state.holder_id(token, name) == instance) {
+            self.scratch.written.insert((instance, name.clone()), writer.clone());
+        }
         if self.state.variables.is_empty() && self.state.tokens.is_empty() && !is_watched {
             // A start: the map is taken whole.
             self.state.variables = variables;

@@ -169,8 +169,7 @@ pub(crate) fn assign(run: &mut Run, id: TokenId, assignee: Option<String>) -> Re
 }
 
 fn model_of<'a>(run: &Run<'a>, id: TokenId) -> Result<&'a UserTaskModel, Failure> {
-    let task =
-        run.state.task(id).ok_or_else(|| Failure::new("task_not_found", "A tarefa não existe ou já terminou."))?;
+    let task = run.state.task(id).ok_or_else(crate::task::task_not_found)?;
     match &run.node_at(id)?.kind {
         Kind::UserTask(model) => Ok(model),
         _ => Err(mismatch(&task.activity_id)),
