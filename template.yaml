@@ -25,6 +25,18 @@ Parameters:
     Description: The base of the links in mail, when it is not the gateway's own address.
     AllowedPattern: ^(https://\S+)?$
     Default: ""
+  OidcIssuer:
+    Type: String
+    Description: The provider for single sign-on. Empty turns it off. The client secret goes in a secret named <stack>/oidc-client-secret.
+    AllowedPattern: ^(https://\S+)?$
+    Default: ""
+  OidcClientId:
+    Type: String
+    Default: ""
+  OidcRedirectUrl:
+    Type: String
+    Description: The page that the provider sends the browser back to.
+    Default: ""
   Screenshots:
     Type: String
     Description: Whether bots may attach screenshots to their runs.
@@ -74,11 +86,18 @@ Resources:
         Variables:
           ESTEIRA_ADMIN_EMAIL: !Ref AdminEmail
           ESTEIRA_ADMIN_SECRET: !GetAtt AdminPassword.Id
+          ESTEIRA_OIDC_ISSUER: !Ref OidcIssuer
+          ESTEIRA_OIDC_CLIENT_ID: !Ref OidcClientId
+          ESTEIRA_OIDC_REDIRECT_URL: !Ref OidcRedirectUrl
+          ESTEIRA_OIDC_SECRET: !Sub ${AWS::StackName}/oidc-client-secret
       Policies:
         - !Ref RecordsPolicy
         - !Ref RoutesPolicy
         - Statement:
             - {Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !GetAtt AdminPassword.Id}
+            - Effect: Allow
+              Action: secretsmanager:GetSecretValue
+              Resource: !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:${AWS::StackName}/oidc-client-secret-??????
       Events:
         UnderAuth: {Type: HttpApi, Properties: {Method: ANY, Path: "/api/auth/{proxy+}"}}
         UnderAdmin: {Type: HttpApi, Properties: {Method: ANY, Path: "/api/admin/{proxy+}"}}
@@ -87,6 +106,7 @@ Resources:
         ProcessRoles: {Type: HttpApi, Properties: {Method: ANY, Path: /api/a/process-roles}}
         ApiKeys: {Type: HttpApi, Properties: {Method: ANY, Path: /api/a/api-keys}}
         UnderApiKeys: {Type: HttpApi, Properties: {Method: ANY, Path: "/api/a/api-keys/{proxy+}"}}
+        AuditLog: {Type: HttpApi, Properties: {Method: ANY, Path: /api/a/audit-log}}
         Notifications: {Type: HttpApi, Properties: {Method: ANY, Path: /api/a/notifications}}
         UnderNotifications: {Type: HttpApi, Properties: {Method: ANY, Path: "/api/a/notifications/{proxy+}"}}
 

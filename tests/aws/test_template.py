@@ -17,6 +17,7 @@ LINKED_BY = {
     "aws_sdk_dynamodb::operation": set(template.functions()) - {"web"},
     "aws_sdk_sfn::operation": {"process", "bots", "engine", "tick"},
     "aws_sdk_sqs::operation": {"telemetry"},
+    "lettre::transport::smtp": {"tick"},
     "esteira_embedded": set(),
     "aws_lc": set(),
 }
@@ -68,11 +69,21 @@ def test_only_those_that_need_a_permission_have_it(stack, action, resource, allo
     bucket = f"arn:aws:s3:::{stack.ids['Bucket']}"
     table = stack.client("dynamodb").describe_table(TableName=stack.ids["Table"])["Table"]["TableArn"]
     arn = (stack.settings() | {"table": table, "bucket": bucket}).get(resource, f"{bucket}/{resource}")
+    assert allowed_to(stack, action, arn) == allowed
 
+
+@pytest.mark.parametrize(("binary", "setting"), [("tick", "ESTEIRA_SMTP_SECRET"), ("identity", "ESTEIRA_OIDC_SECRET")])
+def test_a_secret_that_the_operator_makes_is_read_by_one_function(stack, binary, setting):
+    name = stack.configuration(binary)["Environment"]["Variables"][setting]
+    arn = stack.client("secretsmanager").create_secret(Name=name, SecretString="x")["ARN"]
+    assert allowed_to(stack, "secretsmanager:GetSecretValue", arn) == {binary}
+
+
+def allowed_to(stack, action, arn):
     def may(binary):
         asked = {"PolicySourceArn": stack.configuration(binary)["Role"], "ActionNames": [action], "ResourceArns": [arn]}
         return (
             stack.client("iam").simulate_principal_policy(**asked)["EvaluationResults"][0]["EvalDecision"] == "allowed"
         )
 
-    assert set(filter(may, stack.functions)) == allowed
+    return set(filter(may, stack.functions))

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import signal
+import socket
 import subprocess
 import time
 from contextlib import contextmanager, suppress
@@ -45,6 +46,11 @@ def serving(*arguments, until="is serving at", listen="127.0.0.1:0", **settings)
             server.printed += line
         server.url = re.search(r"is serving at (\S+)", server.printed)[1]
         yield server
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
 
 
 def eventually(look, seconds=30):

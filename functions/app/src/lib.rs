@@ -11,7 +11,7 @@ use axum::Router;
 use esteira_bots::{Bots, Secrets};
 use esteira_core::Result;
 use esteira_http::uploads;
-use esteira_identity::{Authenticator, Directory, Identity, Post, Tokens};
+use esteira_identity::{Authenticator, Directory, Identity, Post, Provider, Tokens};
 use esteira_process::Process;
 use esteira_store::work::Workers;
 use esteira_store::{Audit, Consumers, Storage};
@@ -35,8 +35,8 @@ impl Wiring {
         Ok(Self { storage, tenants, bot_secrets, authenticator })
     }
 
-    pub fn identity(&self) -> Arc<Identity> {
-        Arc::new(Identity::new(&self.storage, &self.authenticator))
+    pub fn identity(&self, sso: Option<Provider>) -> Arc<Identity> {
+        Arc::new(Identity::new(&self.storage, &self.authenticator, sso))
     }
 
     pub fn process(&self) -> Arc<Process> {
@@ -73,9 +73,15 @@ pub struct App {
 
 impl App {
     /// `file_routes` serve the signed URLs of the `Blobs` adapter.
-    pub fn new(storage: Storage, signing_key: &str, file_routes: Router, post: Post) -> Result<Self> {
+    pub fn new(
+        storage: Storage,
+        signing_key: &str,
+        file_routes: Router,
+        post: Post,
+        sso: Option<Provider>,
+    ) -> Result<Self> {
         let wiring = Wiring::new(storage.clone(), signing_key)?;
-        let (identity, process, bots) = (wiring.identity(), wiring.process(), wiring.bots());
+        let (identity, process, bots) = (wiring.identity(sso), wiring.process(), wiring.bots());
         let routes = esteira_web::routes(openapi)
             .merge(Identity::routes().with_state(identity.clone()))
             .merge(Process::routes().with_state(process.clone()))

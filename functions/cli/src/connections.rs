@@ -1,9 +1,14 @@
 //! Accepting and serving HTTP connections.
 
+use std::net::IpAddr;
 use std::pin::pin;
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
+use axum::http::Request;
+use esteira_http::ClientIp;
+use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
@@ -11,7 +16,9 @@ use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
+use tower::ServiceExt;
 
+use crate::proxies::TrustedProxies;
 use crate::server::stopped;
 
 /// For a request's headers, and so for an idle connection too. It outlasts the usual proxy's 60 s.
@@ -19,14 +26,21 @@ const HEADER_TIMEOUT: Duration = Duration::from_secs(75);
 const LINGER: Duration = Duration::from_secs(5);
 
 /// Returns once it has been told to stop and the requests in progress are answered.
-pub async fn accept(listener: TcpListener, router: Router, stopping: watch::Receiver<bool>) {
+pub async fn accept(
+    listener: TcpListener,
+    router: Router,
+    proxies: Arc<TrustedProxies>,
+    stopping: watch::Receiver<bool>,
+) {
     let (mut connections, mut stop) = (JoinSet::new(), pin!(stopped(stopping.clone())));
     loop {
         tokio::select! {
             () = &mut stop => break,
             Some(_) = connections.join_next() => {}
             accepted = listener.accept() => match accepted {
-                Ok((stream, _)) => drop(connections.spawn(serve(stream, router.clone(), stopping.clone()))),
+                Ok((stream, peer)) => {
+                    connections.spawn(serve(stream, peer.ip(), router.clone(), proxies.clone(), stopping.clone()));
+                }
                 Err(error) => {
                     tracing::error!(%error, "a connection was not accepted");
                     tokio::time::sleep(Duration::from_millis(100)).await;
@@ -38,7 +52,18 @@ pub async fn accept(listener: TcpListener, router: Router, stopping: watch::Rece
     while connections.join_next().await.is_some() {}
 }
 
-async fn serve(mut stream: TcpStream, router: Router, stopping: watch::Receiver<bool>) {
+async fn serve(
+    mut stream: TcpStream,
+    peer: IpAddr,
+    router: Router,
+    proxies: Arc<TrustedProxies>,
+    stopping: watch::Receiver<bool>,
+) {
+    let router = router.map_request(move |mut request: Request<Incoming>| {
+        let client = ClientIp(proxies.client(peer, request.headers()));
+        request.extensions_mut().insert(client);
+        request
+    });
     let _ = stream.set_nodelay(true);
     let mut stop = pin!(stopped(stopping));
     {

@@ -4,7 +4,7 @@ use esteira_app::App;
 use esteira_bots::NewBot;
 use esteira_core::rights::Proof;
 use esteira_core::{Error, Result, Valid};
-use esteira_http::Authenticate;
+use esteira_http::{Authenticate, Client};
 use esteira_identity::{Login, NewTenant, NewUser, TenantChoice};
 
 use crate::first_admin::{self, DEFAULT_EMAIL};
@@ -42,7 +42,8 @@ async fn set_up(app: &App, password: &str) -> Result<(String, String)> {
     let (identity, authenticator) = (&app.identity, &app.wiring.authenticator);
     identity.users.create_first_admin(NewUser::first_admin(DEFAULT_EMAIL, password)?).await?;
     let login = Valid::new(Login { email: DEFAULT_EMAIL.into(), password: password.into() })?;
-    let admin = authenticator.authenticate(&identity.sessions.login(login).await?.access_token).await?;
+    let admin =
+        authenticator.authenticate(&identity.sessions.login(login, &Client::default()).await?.access_token).await?;
     let tenant = Valid::new(NewTenant { slug: TENANT.into(), name: "Demo".into(), timezone: None })?;
     identity.tenants.create(&Proof::prove(admin.clone())?, tenant).await?;
     let choice = Valid::new(TenantChoice { tenant_slug: TENANT.into() })?;

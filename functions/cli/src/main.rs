@@ -4,6 +4,7 @@ mod connections;
 mod demo;
 mod first_admin;
 mod outside;
+mod proxies;
 mod server;
 
 use std::io::{IsTerminal, Write};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use esteira_core::{Error, Result};
 use esteira_embedded::DataDir;
-use esteira_identity::Post;
+use esteira_identity::{Post, Provider};
 use esteira_outbound::mail::Mailer;
 
 use crate::setting;
@@ -15,6 +15,12 @@ pub fn post(data: &DataDir, public_url: String) -> Result<Post> {
         None => Mailer::folder(data.mail_folder()?),
     };
     Ok(Post { mailer: Arc::new(mailer), public_url })
+}
+
+pub fn sso() -> Result<Option<Provider>> {
+    let Some(issuer) = setting("ESTEIRA_OIDC_ISSUER") else { return Ok(None) };
+    let part = |name: &str| needed(&format!("ESTEIRA_OIDC_{name}"), "ESTEIRA_OIDC_ISSUER");
+    Provider::new(issuer, part("CLIENT_ID")?, part("CLIENT_SECRET")?, part("REDIRECT_URL")?).map(Some)
 }
 
 fn needed(name: &str, by: &str) -> Result<String> {

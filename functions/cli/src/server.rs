@@ -11,6 +11,7 @@ use esteira_store::{Adapters, Storage};
 use tokio::net::TcpListener;
 use tokio::sync::watch;
 
+use crate::proxies::TrustedProxies;
 use crate::{connections, outside};
 
 /// How long requests and work in progress get to finish. What is cut off was not acknowledged, or is run again.
@@ -22,6 +23,7 @@ pub struct Server {
     pub app: App,
     pub url: String,
     listener: TcpListener,
+    proxies: Arc<TrustedProxies>,
     scheduler: Scheduler,
     store: Arc<SqliteStore>,
     queue: Arc<LocalQueue>,
@@ -41,14 +43,21 @@ impl Server {
         let queue = Arc::new(LocalQueue::new(store.clone(), clock.clone()));
         let dispatcher = Arc::new(dispatcher);
         let adapters = Adapters { store: store.clone(), blobs: blobs.clone(), dispatcher, queue: queue.clone(), clock };
-        let app = App::new(Storage::open(adapters).await?, &key, blobs.routes(), outside::post(&data, public_url)?)?;
-        Ok(Self { app, url, listener, scheduler, store, queue, stopping: on_stop_signal()?, _data: data })
+        let app = App::new(
+            Storage::open(adapters).await?,
+            &key,
+            blobs.routes(),
+            outside::post(&data, public_url)?,
+            outside::sso()?,
+        )?;
+        let proxies = Arc::new(TrustedProxies::parse(&crate::setting("ESTEIRA_TRUSTED_PROXIES").unwrap_or_default())?);
+        Ok(Self { app, url, listener, proxies, scheduler, store, queue, stopping: on_stop_signal()?, _data: data })
     }
 
     /// Serve until Ctrl-C or SIGTERM, then let what has begun finish.
     pub async fn run(self) {
         let stopping = self.stopping;
-        let http = tokio::spawn(connections::accept(self.listener, self.app.router, stopping.clone()));
+        let http = tokio::spawn(connections::accept(self.listener, self.app.router, self.proxies, stopping.clone()));
         let work = tokio::spawn(self.scheduler.run(self.app.workers, stopped(stopping.clone())));
         let (queue, consumers, stop) = (self.queue, self.app.consumers, stopped(stopping.clone()));
         let messages = tokio::spawn(async move { queue.run(&consumers, stop).await });

@@ -5,10 +5,15 @@ use std::sync::Arc;
 use argon2::Argon2;
 use argon2::password_hash::phc::PasswordHash;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier};
-use esteira_core::{Error, Result};
+use esteira_core::{Error, Result, valid};
 use tokio::sync::Semaphore;
 
 const AT_ONCE: usize = 2;
+
+/// The rule for a new password.
+pub fn acceptable(password: &str, _: &()) -> garde::Result {
+    valid::ensure((8..=1024).contains(&password.chars().count()), "use de 8 a 1.024 caracteres")
+}
 
 #[derive(Clone)]
 pub struct Passwords(Arc<Semaphore>);

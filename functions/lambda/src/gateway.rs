@@ -7,6 +7,7 @@ use axum::http::HeaderValue;
 use axum::middleware::{from_fn, from_fn_with_state};
 use esteira_app::Wiring;
 use esteira_core::{Clock, Error, Result};
+use esteira_http::ClientIp;
 use lambda_http::request::RequestContext;
 use lambda_http::{Request, RequestExt, service_fn};
 use tower::ServiceExt;
@@ -26,7 +27,7 @@ pub async fn serve_public(routes: Router) -> Result<()> {
 
 async fn run(router: Router) -> Result<()> {
     let service = service_fn(|request| {
-        let answer = router.clone().oneshot(with_gateway_id(request));
+        let answer = router.clone().oneshot(with_client_ip(with_gateway_id(request)));
         async { Ok::<_, Infallible>(Verbatim(answer.await?)) }
     });
     lambda_http::run(service).await.map_err(Error::internal)
@@ -38,6 +39,16 @@ fn with_gateway_id(mut request: Request) -> Request {
         && let Some(id) = context.request_id.as_deref().and_then(|id| HeaderValue::from_str(id).ok())
     {
         request.headers_mut().entry("x-request-id").or_insert(id);
+    }
+    request
+}
+
+/// The gateway's own peer, which no header can change.
+fn with_client_ip(mut request: Request) -> Request {
+    if let Some(RequestContext::ApiGatewayV2(context)) = request.request_context_ref()
+        && let Some(ip) = context.http.source_ip.as_deref().and_then(|ip| ip.parse().ok())
+    {
+        request.extensions_mut().insert(ClientIp(ip));
     }
     request
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use esteira_app::Wiring;
 use esteira_aws::{Account, DynamoStore, S3Blobs, SqsQueue, StepFunctions, setting};
 use esteira_core::{Clock, Result};
-use esteira_identity::Post;
+use esteira_identity::{Post, Provider};
 use esteira_outbound::mail::Mailer;
 use esteira_store::work::Workers;
 use esteira_store::{Adapters, Storage};
@@ -69,6 +69,16 @@ impl Installation {
         let public_url = setting("ESTEIRA_PUBLIC_URL").or_else(|_| setting("ESTEIRA_GATEWAY_URL"));
         // Without mail there are no links, so a function that is run by hand needs neither setting.
         Post { mailer: Arc::new(mailer.unwrap_or_else(Mailer::broken)), public_url: public_url.unwrap_or_default() }
+    }
+
+    /// For the function that signs people in. Bad settings leave passwords working.
+    pub async fn sso(&self) -> Option<Provider> {
+        let issuer = setting("ESTEIRA_OIDC_ISSUER").ok()?;
+        let provider = self.secret("ESTEIRA_OIDC_SECRET").await.and_then(|secret| {
+            let (id, redirect) = (setting("ESTEIRA_OIDC_CLIENT_ID")?, setting("ESTEIRA_OIDC_REDIRECT_URL")?);
+            Provider::new(issuer, id, secret.trim().to_owned(), redirect)
+        });
+        provider.inspect_err(|error| tracing::error!(%error, "single sign-on is off")).ok()
     }
 
     /// The secret that this environment variable names.

@@ -1,4 +1,4 @@
-//! The OpenAPI document and Swagger UI, which need no credential.
+//! The OpenAPI document, Swagger UI and the page that password links open, which need no credential.
 
 use std::sync::{Arc, LazyLock};
 
@@ -13,6 +13,7 @@ use utoipa::openapi::OpenApi;
 use utoipa_swagger_ui::Config;
 
 const DOCUMENT_PATH: &str = "/v3/api-docs";
+const SCRIPT: &str = "text/javascript; charset=utf-8";
 const POLICY: &str =
     "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'";
 
@@ -23,11 +24,14 @@ pub fn routes(document: fn() -> OpenApi) -> Router {
     let serve_document = async move || Ok::<_, ApiError>(([(CONTENT_TYPE, "application/json")], (**json).clone()?));
     Router::new()
         .route(DOCUMENT_PATH, get(serve_document))
-        .route(
-            "/swagger-ui.html",
-            get(async || ([(CONTENT_SECURITY_POLICY, POLICY)], Html(include_str!("swagger-ui.html")))),
-        )
+        .route("/swagger-ui.html", get(async || page(include_str!("swagger-ui.html"))))
+        .route("/reset-password", get(async || page(include_str!("reset-password.html"))))
+        .route("/reset-password.js", get(async || ([(CONTENT_TYPE, SCRIPT)], include_str!("reset-password.js"))))
         .route("/swagger-ui/{file}", get(asset))
+}
+
+fn page(html: &'static str) -> impl IntoResponse {
+    ([(CONTENT_SECURITY_POLICY, POLICY)], Html(html))
 }
 
 async fn asset(Path(name): Path<String>) -> Result<impl IntoResponse, ApiError> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use jiff::tz::TimeZone;
 
-use crate::{Caller, Credential, Error, Result, Role, SessionId, TenantId, UserId};
+use crate::{Caller, Credential, Error, Result, Role, SessionId, TenantId};
 
 /// Any member of the selected tenant, or one of its API keys.
 pub type Member = Allowed<Use>;
@@ -143,11 +143,13 @@ impl Deref for Account {
 }
 
 /// A caller who runs the whole installation.
-pub struct SuperAdmin(UserId);
+pub struct SuperAdmin(Account);
 
-impl SuperAdmin {
-    pub fn user(&self) -> UserId {
-        self.0
+impl Deref for SuperAdmin {
+    type Target = Account;
+
+    fn deref(&self) -> &Account {
+        &self.0
     }
 }
 
@@ -156,7 +158,7 @@ impl Proof for SuperAdmin {
         if !caller.super_admin {
             return Err(Error::forbidden("role_required", "Esta operação exige o papel Super Admin."));
         }
-        Ok(Self(caller.user))
+        Account::prove(caller).map(Self)
     }
 }
 

@@ -6,6 +6,7 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, header};
 use esteira_core::rights::Proof;
 use esteira_core::{Caller, Error, Result};
+use esteira_store::trail;
 
 use crate::ApiError;
 use crate::edge::Edge;
@@ -30,6 +31,10 @@ impl<P: Proof, S: Sync> FromRequestParts<S> for Auth<P> {
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, ApiError> {
         let caller = caller_of(parts).await?;
         check_tenant_header(&parts.headers, &caller)?;
+        trail::acting(&*caller);
+        if let Some(seat) = caller.seat.as_ref().filter(|_| parts.uri.path().starts_with("/api/a/")) {
+            trail::only_in_tenant(seat.tenant.id);
+        }
         Ok(Self(P::prove(caller)?))
     }
 }

@@ -1,4 +1,4 @@
-//! The layer around every route: request ids, tracing, error bodies and the headers that all answers carry.
+//! The layer around every route: request ids, tracing, the audit log, error bodies and the headers that all answers carry.
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
@@ -11,12 +11,12 @@ use axum::http::{HeaderName, HeaderValue, StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use esteira_core::{Clock, Error, Result, Uuid, random};
-use esteira_store::Storage;
+use esteira_store::{Storage, trail};
 use futures_util::FutureExt;
 use tracing::Instrument;
 
-use crate::error::{render, status_of};
-use crate::{ApiError, Authenticate};
+use crate::error::{is_agent_path, render, status_of};
+use crate::{ApiError, Authenticate, ClientIp};
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
@@ -53,7 +53,11 @@ async fn around(State((clock, edge)): State<(Clock, Option<Arc<Edge>>)>, mut req
     if let Some(edge) = edge {
         request.extensions_mut().insert(edge);
     }
-    let answer = AssertUnwindSafe(next.run(request)).catch_unwind();
+    let answer = match audited(&request, request_id) {
+        Some(cause) => trail::during(cause, next.run(request)).left_future(),
+        None => next.run(request).right_future(),
+    };
+    let answer = AssertUnwindSafe(answer).catch_unwind();
     let mut response = answer
         .instrument(tracing::debug_span!("request", request_id))
         .await
@@ -74,6 +78,17 @@ async fn around(State((clock, edge)): State<(Clock, Option<Arc<Edge>>)>, mut req
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     headers.insert(REQUEST_ID, id);
     response
+}
+
+/// Any request that may change something, but for a bot's reports, which its runs keep.
+fn audited(request: &Request, id: &str) -> Option<trail::Request> {
+    let (method, path) = (request.method(), request.uri().path());
+    (!method.is_safe() && !is_agent_path(path)).then(|| trail::Request {
+        id: id.to_owned(),
+        method: method.to_string(),
+        path: path.to_owned(),
+        ip: request.extensions().get().map(|ClientIp(ip)| *ip),
+    })
 }
 
 /// Inner layers set headers too, such as those of CORS and `Allow`.

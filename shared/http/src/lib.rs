@@ -2,6 +2,7 @@
 
 mod auth;
 mod body;
+mod client;
 mod download;
 mod edge;
 mod error;
@@ -15,6 +16,7 @@ pub use auth::{Auth, Authenticate, bearer};
 pub use axum::Json;
 pub use axum::extract::State;
 pub use body::{Body, KB, MB, Outline};
+pub use client::{Client, ClientIp};
 pub use download::Download;
 pub use edge::{finish, finish_public};
 pub use error::{ApiError, ApiResult, Created, NoContent, created};

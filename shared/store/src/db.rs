@@ -9,6 +9,7 @@ use crate::envelope::{self, Header, decode};
 use crate::keys::{Mark, Scope};
 use crate::ports::{Blobs, Dispatcher, Item, Queue, Store};
 use crate::record::{Prior, key_of};
+use crate::trail::Recorder;
 use crate::{Record, Stored, Tx, patch, spill};
 
 /// One installation's adapters. Features read and write only through the scoped handles that it gives out.
@@ -26,7 +27,8 @@ pub struct Adapters {
 
 impl Storage {
     /// Fails when the store holds a format that this release does not read.
-    pub async fn open(adapters: Adapters) -> Result<Self> {
+    pub async fn open(mut adapters: Adapters) -> Result<Self> {
+        adapters.store = Arc::new(Recorder { store: adapters.store, clock: adapters.clock.clone() });
         let storage = Self(Arc::new(adapters), Arc::default());
         crate::format::check(&storage.platform()).await?;
         Ok(storage)

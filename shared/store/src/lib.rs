@@ -21,6 +21,7 @@ mod retry;
 mod scan;
 mod sequence;
 mod spill;
+pub mod trail;
 mod tx;
 pub mod work;
 

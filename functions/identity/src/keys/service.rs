@@ -3,7 +3,7 @@ use std::sync::Arc;
 use esteira_core::patch::set;
 use esteira_core::rights::{Admin, TenantAccess};
 use esteira_core::{Error, Result, Valid};
-use esteira_store::{Db, retry};
+use esteira_store::{Db, retry, trail};
 
 use super::records::{ApiKey, ApiKeyId, KEYS};
 use super::views::{KeyChange, KeyView, NewKey};
@@ -22,6 +22,7 @@ impl Keys {
     }
 
     pub async fn create(&self, admin: &Admin, new: Valid<NewKey>) -> Result<KeyView> {
+        trail::note(&*new);
         let new = new.into_inner();
         let mut key = self.platform.draft(ApiKey {
             id: self.platform.clock().new_id(),
@@ -48,6 +49,7 @@ impl Keys {
     }
 
     pub async fn change(&self, admin: &Admin, id: ApiKeyId, change: Valid<KeyChange>) -> Result<KeyView> {
+        trail::note(&*change);
         self.update(admin, id, |key| {
             set(&mut key.name, &change.name);
             set(&mut key.scopes, &change.scopes);

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 use super::Scopes;
 use super::records::{ApiKey, ApiKeyId, KeyRole};
 
-#[derive(Deserialize, Validate, ToSchema)]
+#[derive(Serialize, Deserialize, Validate, ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[garde(allow_unvalidated)]
 pub struct NewKey {
@@ -26,7 +26,7 @@ pub struct NewKey {
 }
 
 /// What is left out stays as it is.
-#[derive(Deserialize, Validate, ToSchema)]
+#[derive(Serialize, Deserialize, Validate, ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[garde(allow_unvalidated)]
 pub struct KeyChange {

@@ -6,7 +6,7 @@ use esteira_http::{ApiResult, Auth, Body, Created, Json, NoContent, OpenApiRoute
 
 use super::records::MembershipId;
 use super::service::Roster;
-use super::views::{MemberChange, MemberView, NewMember, ProcessRoleView, RoleChange};
+use super::views::{Invitation, MemberChange, MemberView, NewMember, ProcessRoleView, RoleChange};
 use crate::{Group, Identity};
 
 pub fn routes() -> OpenApiRouter<Arc<Identity>> {
@@ -14,7 +14,7 @@ pub fn routes() -> OpenApiRouter<Arc<Identity>> {
         .routes(routes!(list_tenant_members, add_tenant_member))
         .routes(routes!(change_tenant_member_role))
         .routes(routes!(remove_tenant_member))
-        .routes(routes!(list_members))
+        .routes(routes!(list_members, invite_member))
         .routes(routes!(change_member, remove_member))
         .routes(routes!(list_process_roles))
 }
@@ -73,6 +73,12 @@ async fn remove_tenant_member(
 #[utoipa::path(get, path = "/api/a/members", responses((status = 200, body = Vec<MemberView>)))]
 async fn list_members(identity: Group, Auth(manager): Auth<Manager>) -> ApiResult<Vec<MemberView>> {
     Ok(Json(identity.members.own(&manager).await?))
+}
+
+/// Add someone to the selected tenant by e-mail address. Whoever has no account is mailed a link to choose a password.
+#[utoipa::path(post, path = "/api/a/members", request_body = Invitation, responses((status = 201, body = MemberView)))]
+async fn invite_member(identity: Group, Auth(admin): Auth<Admin>, Body(new): Body<Invitation>) -> Created<MemberView> {
+    created(identity.members.invite(&admin, new).await?)
 }
 
 /// Change a member's role, clearance or process roles.

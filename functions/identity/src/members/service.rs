@@ -4,13 +4,16 @@ use std::sync::Arc;
 use esteira_core::patch::set;
 use esteira_core::rights::{Admin, Manager, Member, SuperAdmin, TenantAccess};
 use esteira_core::{Error, Result, Role, TenantId, UserId, Valid, normal_name};
-use esteira_store::{Db, Stored, Tx, retry};
+use esteira_outbound::mail::{self, Mail};
+use esteira_store::{Db, Stored, Tx, retry, trail};
 
 use super::records::{Membership, MembershipId, memberships_of};
-use super::views::{MemberChange, MemberView, NewMember, ProcessRoleView};
+use super::views::{Invitation, MemberChange, MemberView, NewMember, ProcessRoleView};
 use crate::Authenticator;
+use crate::attempts::INVITATIONS;
+use crate::recovery::{Occasion, ask_for_link};
 use crate::tenants::require_tenant;
-use crate::users::{User, require_user};
+use crate::users::{User, find_by_email, require_user};
 
 /// The right to manage one tenant's members, which its admins and every super admin have.
 pub struct Roster {
@@ -56,6 +59,22 @@ impl Members {
         .await
     }
 
+    /// An admin never chooses anyone's password: the account is the person's own, and other tenants may add it too.
+    pub async fn invite(&self, admin: &Admin, new: Valid<Invitation>) -> Result<MemberView> {
+        let tenant = require_tenant(&self.platform, admin.tenant_id()).await?;
+        INVITATIONS.spend(&self.platform, tenant.id).await?;
+        retry(|| async {
+            let mut tx = self.platform.tx();
+            let user = match find_by_email(&self.platform, &new.email).await? {
+                Some(user) => user.into_inner(),
+                None => User::new(&self.platform, &new.email, &new.first_name, &new.last_name).insert(&mut tx),
+            };
+            welcome(&mut tx, &user, &tenant.name);
+            join(tx, tenant.id, user, new.role).await
+        })
+        .await
+    }
+
     pub async fn of_tenant(&self, _: &SuperAdmin, tenant: TenantId) -> Result<Vec<MemberView>> {
         require_tenant(&self.platform, tenant).await?;
         self.list(tenant).await
@@ -66,6 +85,8 @@ impl Members {
     }
 
     pub async fn change(&self, roster: Roster, id: MembershipId, change: Valid<MemberChange>) -> Result<MemberView> {
+        trail::also_in_tenant(roster.tenant);
+        trail::note(&*change);
         retry(|| async {
             let mut member = self.require(&roster, id).await?;
             if change.role.is_some_and(|role| role != Role::Admin) {
@@ -85,6 +106,7 @@ impl Members {
     }
 
     pub async fn remove(&self, roster: Roster, id: MembershipId) -> Result<()> {
+        trail::also_in_tenant(roster.tenant);
         retry(|| async {
             let member = self.require(&roster, id).await?;
             roster.let_step_down(&member)?;
@@ -119,11 +141,23 @@ impl Members {
     }
 }
 
+fn welcome(tx: &mut Tx<'_>, user: &User, tenant: &str) {
+    if user.password_hash.is_none() && user.sso.is_none() {
+        ask_for_link(tx, &user.email, Occasion::Invitation(tenant.to_owned()));
+    } else if !user.deactivated {
+        let subject = format!("Esteira: Convite para {tenant}");
+        let text = format!("Você recebeu acesso a {tenant}. Entre com a conta que você já tem.\n");
+        mail::queue(tx, Mail { id: tx.db().clock().new_id(), to: user.email.clone(), subject, text });
+    }
+}
+
 /// Commit `tx` with the new membership.
 async fn join(mut tx: Tx<'_>, tenant: TenantId, user: User, role: Role) -> Result<MemberView> {
     if tx.db().get::<Membership>(&(tenant, user.id)).await?.is_some() {
         return Err(Error::conflict("already_member", "O usuário já é membro deste tenant."));
     }
+    trail::also_in_tenant(tenant);
+    trail::note(&MemberChange { role: Some(role), ..Default::default() });
     let (id, clearance, process_roles) = (tx.db().clock().new_id(), Default::default(), Default::default());
     let membership = tx.insert(Membership { id, tenant, user: user.id, role, clearance, process_roles });
     tx.commit().await.map(|()| MemberView::new(membership, user))

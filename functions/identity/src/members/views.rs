@@ -19,6 +19,20 @@ pub struct NewMember {
     pub role: Role,
 }
 
+/// The names are used only when the address has no account yet.
+#[derive(Deserialize, Validate, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Invitation {
+    #[garde(custom(valid::email))]
+    pub email: String,
+    #[garde(skip)]
+    pub role: Role,
+    #[garde(custom(valid::name))]
+    pub first_name: String,
+    #[garde(length(chars, max = 255))]
+    pub last_name: Option<String>,
+}
+
 #[derive(Deserialize, Validate, ToSchema)]
 #[garde(allow_unvalidated)]
 pub struct RoleChange {
@@ -26,7 +40,7 @@ pub struct RoleChange {
 }
 
 /// What is left out stays as it is.
-#[derive(Default, Deserialize, Validate, ToSchema)]
+#[derive(Default, Serialize, Deserialize, Validate, ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[garde(allow_unvalidated)]
 pub struct MemberChange {

@@ -1,6 +1,6 @@
 use esteira_core::rights::Person;
 use esteira_core::{Error, Result, Valid};
-use esteira_store::{Db, Page, PageRequest, Storage, Stored, retry};
+use esteira_store::{Db, Page, PageRequest, Storage, Stored, retry, trail};
 
 use super::preferences::{ChannelsByType, Preferences};
 use super::records::{Notification, NotificationId, READ, UNREAD};
@@ -62,6 +62,7 @@ async fn own(db: &Db, person: &Person, id: NotificationId) -> Result<Stored<Noti
 }
 
 async fn mark(db: &Db, ids: &[NotificationId]) -> Result<()> {
+    trail::omit();
     retry(|| async {
         let mut tx = db.tx();
         for mut unread in

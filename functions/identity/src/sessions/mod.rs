@@ -1,12 +1,13 @@
-//! Signing in and out. One login is one session, whose refresh token changes each time it is used.
+//! Signing in. One login is one session, whose refresh token changes each time it is used.
 
-mod attempts;
+mod password_check;
 mod records;
 mod routes;
 mod service;
 mod views;
 
-pub use records::{Session, SuperAdminVisit};
+pub use password_check::PasswordCheck;
+pub use records::{Session, SessionRoll, SuperAdminVisit};
 pub use routes::routes;
-pub use service::Sessions;
-pub use views::{Login, TenantChoice};
+pub use service::{Sessions, session_ended};
+pub use views::{HeldRole, Login, SessionTokens, TenantChoice};

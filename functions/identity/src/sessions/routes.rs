@@ -1,11 +1,10 @@
 use std::sync::Arc;
 
-use esteira_core::rights::Account;
-use esteira_http::{ApiResult, Auth, Body, Json, NoContent, OpenApiRouter, routes};
+use esteira_core::rights::{Account, SuperAdmin};
+use esteira_http::{ApiResult, Auth, Body, Client, Json, OpenApiRouter, routes};
 
 use super::views::{Login, Refresh, SessionTokens, TenantChoice};
 use crate::tenants::TenantView;
-use crate::users::UserView;
 use crate::{Group, Identity};
 
 pub fn routes() -> OpenApiRouter<Arc<Identity>> {
@@ -13,8 +12,7 @@ pub fn routes() -> OpenApiRouter<Arc<Identity>> {
         .routes(routes!(login))
         .routes(routes!(refresh))
         .routes(routes!(select_tenant))
-        .routes(routes!(logout))
-        .routes(routes!(me))
+        .routes(routes!(select_platform))
         .routes(routes!(my_tenants))
 }
 
@@ -23,8 +21,8 @@ pub fn routes() -> OpenApiRouter<Arc<Identity>> {
     post, path = "/api/auth/login", security(()), request_body = Login,
     responses((status = 200, body = SessionTokens)),
 )]
-async fn login(identity: Group, Body(login): Body<Login>) -> ApiResult<SessionTokens> {
-    Ok(Json(identity.sessions.login(login).await?))
+async fn login(identity: Group, client: Client, Body(login): Body<Login>) -> ApiResult<SessionTokens> {
+    Ok(Json(identity.sessions.login(login, &client).await?))
 }
 
 /// Trade a refresh token for a new pair, in the same tenant.
@@ -49,17 +47,10 @@ async fn select_tenant(
     Ok(Json(identity.sessions.select_tenant(&caller, choice).await?))
 }
 
-/// End this session, leaving the person's other sessions open.
-#[utoipa::path(post, path = "/api/auth/logout", responses((status = 204)))]
-async fn logout(identity: Group, Auth(caller): Auth<Account>) -> NoContent {
-    identity.sessions.logout(&caller).await?;
-    Ok(axum::response::NoContent)
-}
-
-/// Who is signed in.
-#[utoipa::path(get, path = "/api/auth/me", responses((status = 200, body = UserView)))]
-async fn me(identity: Group, Auth(caller): Auth<Account>) -> ApiResult<UserView> {
-    Ok(Json(identity.sessions.me(&caller).await?))
+/// Get tokens for no tenant again.
+#[utoipa::path(post, path = "/api/auth/select-platform", responses((status = 200, body = SessionTokens)))]
+async fn select_platform(identity: Group, Auth(admin): Auth<SuperAdmin>) -> ApiResult<SessionTokens> {
+    Ok(Json(identity.sessions.select_platform(&admin).await?))
 }
 
 /// The tenants that the caller is a member of.

@@ -1,17 +1,18 @@
 use std::time::Duration;
 
-use esteira_core::rights::Account;
-use esteira_core::{Error, Result, Seat, SessionId, UserId, Valid, later, normal_name};
+use esteira_core::rights::{Account, SuperAdmin};
+use esteira_core::{Error, Result, Seat, SessionId, UserId, Valid, later};
+use esteira_http::Client;
+use esteira_store::trail::{self, Actor, Via};
 use esteira_store::{Db, Stored, retry};
 
-use super::attempts;
-use super::records::{Session, SuperAdminVisit};
+use super::PasswordCheck;
+use super::records::{Session, SessionRoll, SuperAdminVisit};
 use super::views::{HeldRole, Login, Refresh, SessionTokens, TenantChoice};
 use crate::members::{seat_of, tenants_of};
-use crate::passwords::Passwords;
 use crate::tenants::TenantView;
 use crate::tokens::{Claims, Purpose, Tokens};
-use crate::users::{User, UserView, find_by_email};
+use crate::users::User;
 
 const ACCESS_LIFE: Duration = Duration::from_secs(60 * 60);
 const SESSION_LIFE: Duration = Duration::from_secs(7 * 24 * 60 * 60);
@@ -21,30 +22,58 @@ const REUSE_GRACE: Duration = Duration::from_secs(10);
 pub struct Sessions {
     platform: Db,
     tokens: Tokens,
-    passwords: Passwords,
+    pub(crate) check: PasswordCheck,
 }
 
 impl Sessions {
-    pub(crate) fn new(platform: Db, tokens: Tokens, passwords: Passwords) -> Self {
-        Self { platform, tokens, passwords }
+    pub(crate) fn new(platform: Db, tokens: Tokens, check: PasswordCheck) -> Self {
+        Self { platform, tokens, check }
     }
 
-    pub async fn login(&self, login: Valid<Login>) -> Result<SessionTokens> {
-        let user = self.check_password(login.into_inner()).await?;
-        let now = self.platform.now();
-        let id = self.platform.clock().new_id();
-        let session = Session { id, user: user.id, rotation: 0, rotated: now, expires: later(now, SESSION_LIFE) };
-        let session = self.platform.draft(session);
-        retry(|| self.platform.save(&session)).await?;
-        self.issue(&session, user, None).await
+    pub async fn login(&self, login: Valid<Login>, client: &Client) -> Result<SessionTokens> {
+        let user = self.check.user(&login.email, &login.password, client.ip).await?;
+        let user = user.ok_or_else(|| Error::unauthenticated("bad_credentials", "E-mail ou senha incorretos."))?;
+        self.open(user, Via::Password, client, None).await
+    }
+
+    /// Begin a session for someone who has just proved who they are.
+    pub(crate) async fn open(
+        &self,
+        user: User,
+        via: Via,
+        client: &Client,
+        seat: Option<Seat>,
+    ) -> Result<SessionTokens> {
+        let (id, now) = (self.platform.clock().new_id(), self.platform.now());
+        trail::acting(Actor { session_id: Some(id), ..user.acting(via) });
+        let session = self.platform.draft(Session {
+            id,
+            user: user.id,
+            generation: user.generation,
+            rotation: 0,
+            rotated: now,
+            expires: later(now, SESSION_LIFE),
+            created: Some(now),
+            ip: client.ip,
+            user_agent: client.user_agent.clone(),
+        });
+        retry(|| async {
+            let mut tx = self.platform.tx();
+            tx.save(&session);
+            SessionRoll::enter(&mut tx, &session).await?;
+            tx.commit().await
+        })
+        .await?;
+        self.issue(&session, user, seat).await
     }
 
     /// Trade a refresh token for a new pair. One that was already traded may be stolen, so it ends the session.
     pub async fn refresh(&self, refresh: Valid<Refresh>) -> Result<SessionTokens> {
         let claims = self.tokens.verify(&refresh.refresh_token, Purpose::Refresh, self.platform.now())?;
-        let session = retry(|| async {
-            let (mut session, now) = (self.session(claims.sid).await?, self.platform.now());
+        let (session, user) = retry(|| async {
+            let ((mut session, user), now) = (self.live(claims.sid).await?, self.platform.now());
             if claims.rotation == session.rotation {
+                trail::omit();
                 session.rotation += 1;
                 (session.rotated, session.expires) = (now, later(now, SESSION_LIFE));
                 self.platform.save(&session).await?;
@@ -52,10 +81,9 @@ impl Sessions {
                 self.platform.delete(&session).await?;
                 return Err(session_ended());
             }
-            Ok(session)
+            Ok((session, user))
         })
         .await?;
-        let user = self.user(session.user).await?;
         let seat = match &claims.tenant {
             Some(slug) => seat_of(&self.platform, &user, slug).await?.ok(),
             None => None,
@@ -64,9 +92,10 @@ impl Sessions {
     }
 
     pub async fn select_tenant(&self, caller: &Account, choice: Valid<TenantChoice>) -> Result<SessionTokens> {
-        let (session, user) = (self.session(caller.session).await?, self.user(caller.user).await?);
+        let (session, user) = self.live(caller.session).await?;
         let seat = seat_of(&self.platform, &user, &choice.tenant_slug).await??;
         if user.super_admin {
+            trail::also_in_tenant(seat.tenant.id);
             let (id, at) = (self.platform.clock().new_id(), self.platform.now());
             let visit = SuperAdminVisit { id, tenant: seat.tenant.id, user: user.id, session: session.id, at };
             let visit = self.platform.draft(visit);
@@ -76,37 +105,20 @@ impl Sessions {
         self.issue(&session, user, Some(seat)).await
     }
 
-    /// End the session. Its access tokens last out their hour, but nothing renews them.
-    pub async fn logout(&self, caller: &Account) -> Result<()> {
-        retry(|| async {
-            match self.platform.get::<Session>(&caller.session).await? {
-                Some(session) => self.platform.delete(&session).await,
-                None => Ok(()),
-            }
-        })
-        .await
-    }
-
-    pub async fn me(&self, caller: &Account) -> Result<UserView> {
-        self.user(caller.user).await.map(Into::into)
+    pub async fn select_platform(&self, admin: &SuperAdmin) -> Result<SessionTokens> {
+        let (session, user) = self.live(admin.session).await?;
+        self.issue(&session, user, None).await
     }
 
     pub async fn my_tenants(&self, caller: &Account) -> Result<Vec<TenantView>> {
         self.tenant_views(caller.user).await
     }
 
-    async fn check_password(&self, Login { email, password }: Login) -> Result<User> {
-        let email = normal_name(&email);
-        attempts::admit(&self.platform, &email).await?;
-        let user = find_by_email(&self.platform, &email).await?;
-        let matches = self.passwords.matches(password, user.as_ref().map(|user| user.password_hash.as_str())).await?;
-        match user {
-            Some(user) if matches => attempts::admit(&self.platform, &email).await.map(|()| user.into_inner()),
-            _ => {
-                attempts::fail(&self.platform, &email).await?;
-                Err(Error::unauthenticated("bad_credentials", "E-mail ou senha incorretos."))
-            }
-        }
+    /// A session that has not ended, and its user.
+    pub(crate) async fn live(&self, id: SessionId) -> Result<(Stored<Session>, User)> {
+        let session = self.platform.get::<Session>(&id).await?.ok_or_else(session_ended)?;
+        let user = self.platform.get::<User>(&session.user).await?.filter(|user| user.honours(session.generation));
+        Ok((session, user.ok_or_else(session_ended)?.into_inner()))
     }
 
     async fn issue(&self, session: &Session, user: User, seat: Option<Seat>) -> Result<SessionTokens> {
@@ -116,7 +128,7 @@ impl Sessions {
             sid: session.id,
             tenant: seat.as_ref().map(|seat| seat.tenant.slug.clone()),
             rotation: session.rotation,
-            generation: user.generation,
+            generation: session.generation,
             exp: later(self.platform.now(), ACCESS_LIFE).as_second(),
         };
         let refresh = Claims { typ: Purpose::Refresh, exp: session.expires.as_second(), ..access.clone() };
@@ -132,16 +144,8 @@ impl Sessions {
     async fn tenant_views(&self, user: UserId) -> Result<Vec<TenantView>> {
         Ok(tenants_of(&self.platform, user).await?.into_iter().map(Into::into).collect())
     }
-
-    async fn session(&self, id: SessionId) -> Result<Stored<Session>> {
-        self.platform.get(&id).await?.ok_or_else(session_ended)
-    }
-
-    async fn user(&self, id: UserId) -> Result<User> {
-        self.platform.get(&id).await?.map(Stored::into_inner).ok_or_else(session_ended)
-    }
 }
 
-fn session_ended() -> Error {
+pub fn session_ended() -> Error {
     Error::unauthenticated("session_ended", "A sessão foi encerrada. Faça login novamente.")
 }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use esteira_core::patch::set;
 use esteira_core::rights::SuperAdmin;
 use esteira_core::{Error, Result, TenantId, Valid, normal_name};
-use esteira_store::{Db, Page, PageRequest, retry};
+use esteira_store::{Db, Page, PageRequest, retry, trail};
 
 use super::records::{SlugClaim, TENANTS, Tenant, TenantStatus, require_tenant};
 use super::views::{NewTenant, TenantChange, TenantView};
@@ -59,6 +59,7 @@ impl Tenants {
     }
 
     pub async fn change(&self, _: &SuperAdmin, id: TenantId, change: Valid<TenantChange>) -> Result<TenantView> {
+        trail::note(&*change);
         self.update(id, |tenant| {
             if change.slug.as_ref().is_some_and(|slug| *slug != tenant.slug) {
                 return Err(Error::invalid_field("slug", "não pode ser alterado"));
@@ -79,6 +80,7 @@ impl Tenants {
     }
 
     async fn update(&self, id: TenantId, change: impl Fn(&mut Tenant) -> Result<()>) -> Result<TenantView> {
+        trail::also_in_tenant(id);
         retry(|| async {
             let mut tenant = require_tenant(&self.platform, id).await?;
             change(&mut tenant)?;

@@ -18,7 +18,7 @@ pub struct NewTenant {
 }
 
 /// What is left out stays as it is.
-#[derive(Deserialize, Validate, ToSchema)]
+#[derive(Serialize, Deserialize, Validate, ToSchema)]
 pub struct TenantChange {
     /// It may only repeat the tenant's own.
     #[garde(skip)]

@@ -3,7 +3,9 @@
 mod records;
 mod routes;
 mod service;
+mod views;
 
-pub use records::{EmailClaim, FirstAdmin, User, find_by_email, require_user};
+pub use records::{EmailClaim, FirstAdmin, SsoLink, User, find_by_email, require_user};
 pub use routes::routes;
-pub use service::{NewUser, UserView, Users};
+pub use service::Users;
+pub use views::{NewUser, UserView};

@@ -1,9 +1,11 @@
+use esteira_core::patch::set;
 use esteira_core::{Error, Result, UserId, normal_name};
-use esteira_store::{Db, Derived, Index, Record, Stored};
+use esteira_store::trail::{Actor, Via};
+use esteira_store::{Db, Derived, Index, Record, Stored, Tx};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-/// Each row has the text that a search looks in.
+/// Each row has the text that a search looks in and a sort goes by: the address, a space and the name.
 pub const USERS: Index<(UserId, String)> = Index::counted("users");
 
 #[derive(Serialize, Deserialize)]
@@ -12,7 +14,8 @@ pub struct User {
     pub email: String,
     pub first_name: String,
     pub last_name: Option<String>,
-    pub password_hash: String,
+    /// Absent until someone who was invited chooses a password.
+    pub password_hash: Option<String>,
     pub super_admin: bool,
     pub created: Timestamp,
     #[serde(default)]
@@ -20,9 +23,57 @@ pub struct User {
     /// Sessions, tokens and reset links carry it, so raising it ends them all.
     #[serde(default)]
     pub generation: u32,
+    pub sso: Option<SsoLink>,
+}
+
+/// Who the user is at a single sign-on provider.
+#[derive(Serialize, Deserialize)]
+pub struct SsoLink {
+    pub issuer: String,
+    pub subject: String,
 }
 
 impl User {
+    /// An account with no password, not stored yet.
+    pub fn new(platform: &Db, email: &str, first_name: &str, last_name: &Option<String>) -> Self {
+        Self {
+            id: platform.clock().new_id(),
+            email: normal_name(email),
+            first_name: first_name.to_owned(),
+            last_name: last_name.clone(),
+            password_hash: None,
+            super_admin: false,
+            created: platform.now(),
+            deactivated: false,
+            generation: 0,
+            sso: None,
+        }
+    }
+
+    pub fn insert(self, tx: &mut Tx<'_>) -> Self {
+        tx.insert(EmailClaim { email: self.email.clone(), user: self.id });
+        tx.insert(self)
+    }
+
+    pub fn rename(&mut self, first_name: &Option<String>, last_name: &Option<String>) {
+        set(&mut self.first_name, first_name);
+        set(&mut self.last_name, &last_name.clone().map(|name| (!name.trim().is_empty()).then_some(name)));
+    }
+
+    pub fn set_password(&mut self, hash: &str) {
+        self.password_hash = Some(hash.to_owned());
+        self.revoke_credentials();
+    }
+
+    pub fn revoke_credentials(&mut self) {
+        self.generation = self.generation.wrapping_add(1);
+    }
+
+    /// For the audit log, where no access token says who acts.
+    pub fn acting(&self, credential: Via) -> Actor {
+        Actor { id: self.id, name: self.email.clone(), credential, session_id: None }
+    }
+
     /// Whether a credential that was issued in `generation` still stands.
     pub fn honours(&self, generation: u32) -> bool {
         !self.deactivated && self.generation == generation

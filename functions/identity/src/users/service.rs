@@ -1,89 +1,97 @@
-use esteira_core::rights::SuperAdmin;
-use esteira_core::{Error, Result, UserId, Valid, normal_name, valid};
-use esteira_store::{Db, Page, PageRequest, Tx, retry};
-use garde::Validate;
-use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use std::sync::Arc;
 
-use super::records::{EmailClaim, FirstAdmin, USERS, User};
+use esteira_core::patch::set;
+use esteira_core::rights::SuperAdmin;
+use esteira_core::{Error, Result, UserId, Valid, normal_name};
+use esteira_store::{Db, Page, PageRequest, Tx, retry, trail};
+
+use super::records::{EmailClaim, FirstAdmin, USERS, User, require_user};
+use super::views::{NewPassword, NewUser, UserChange, UserView};
+use crate::Authenticator;
+use crate::listing::{CREATED_AT, Search, SortField, is_by_creation, sorted_page};
 use crate::passwords::Passwords;
 
-#[derive(Deserialize, Validate, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct NewUser {
-    #[garde(custom(valid::email))]
-    pub email: String,
-    #[garde(length(chars, min = 8, max = 1024))]
-    #[schema(format = Password, min_length = 8)]
-    pub password: String,
-    #[garde(custom(valid::name))]
-    pub first_name: String,
-    #[garde(length(chars, max = 255))]
-    pub last_name: Option<String>,
-}
-
-impl NewUser {
-    /// The account that an operator's settings describe.
-    pub fn first_admin(email: &str, password: &str) -> Result<Valid<Self>> {
-        let new = Self { email: email.into(), password: password.into(), first_name: "Admin".into(), last_name: None };
-        Valid::new(new).map_err(|_| {
-            Error::internal(
-                "ESTEIRA_ADMIN_EMAIL must be an e-mail address, and ESTEIRA_ADMIN_PASSWORD 8 to 1,024 characters",
-            )
-        })
-    }
-}
-
-#[derive(Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct UserView {
-    pub id: UserId,
-    pub email: String,
-    first_name: String,
-    last_name: Option<String>,
-    super_admin: bool,
-    created_at: Timestamp,
-}
-
-impl From<User> for UserView {
-    fn from(User { id, email, first_name, last_name, super_admin, created, .. }: User) -> Self {
-        Self { id, email, first_name, last_name, super_admin, created_at: created }
-    }
-}
+const SORT_FIELDS: &[SortField<(UserId, String)>] = &[
+    ("email", |(_, text)| text.clone()),
+    ("firstName", |(_, text)| text.split_once(' ').unwrap_or_default().1.to_owned()),
+];
 
 pub struct Users {
     platform: Db,
     passwords: Passwords,
+    authenticator: Arc<Authenticator>,
 }
 
 impl Users {
-    pub(crate) fn new(platform: Db, passwords: Passwords) -> Self {
-        Self { platform, passwords }
+    pub(crate) fn new(platform: Db, passwords: Passwords, authenticator: Arc<Authenticator>) -> Self {
+        Self { platform, passwords, authenticator }
     }
 
     pub async fn create(&self, _: &SuperAdmin, new: Valid<NewUser>) -> Result<UserView> {
         let hash = self.passwords.hash(new.password.clone()).await?;
         retry(|| async {
-            if self.platform.get::<EmailClaim>(&normal_name(&new.email)).await?.is_some() {
-                return Err(Error::conflict("email_taken", "E-mail já cadastrado."));
-            }
+            self.require_free(&normal_name(&new.email)).await?;
             let mut tx = self.platform.tx();
-            let user = insert(&mut tx, &new, &hash, false);
+            let user = self.account(&new, &hash).insert(&mut tx);
             tx.commit().await.map(|()| user.into())
         })
         .await
     }
 
-    pub async fn list(&self, _: &SuperAdmin, search: Option<&str>, request: &PageRequest) -> Result<Page<UserView>> {
-        let lists = [USERS.of(())];
-        let rows = match search.map(|text| text.trim().to_lowercase()) {
-            Some(wanted) => {
-                self.platform.page_where(&lists, "createdAt", request, |(_, text)| text.contains(&wanted)).await?
-            }
-            None => self.platform.page(&lists, "createdAt", request).await?,
+    pub async fn list(&self, _: &SuperAdmin, search: &Search, request: &PageRequest) -> Result<Page<UserView>> {
+        let (lists, wanted) = ([USERS.of(())], search.wanted().unwrap_or_default());
+        let matches = |(_, text): &(UserId, String)| text.contains(&wanted);
+        let rows = if !is_by_creation(request) {
+            let all = self.platform.all_rows(USERS.of(())).await?;
+            sorted_page(all.into_iter().filter(matches).collect(), SORT_FIELDS, request)?
+        } else if wanted.is_empty() {
+            self.platform.page(&lists, CREATED_AT, request).await?
+        } else {
+            self.platform.page_where(&lists, CREATED_AT, request, matches).await?
         };
         Ok(self.platform.records_of::<User>(rows.map(|(id, _)| id)).await?.map(Into::into))
+    }
+
+    pub async fn get(&self, _: &SuperAdmin, id: UserId) -> Result<UserView> {
+        Ok(require_user(&self.platform, id).await?.into_inner().into())
+    }
+
+    pub async fn change(&self, admin: &SuperAdmin, id: UserId, change: Valid<UserChange>) -> Result<UserView> {
+        trail::note(&*change);
+        retry(|| async {
+            let (mut tx, mut user) = (self.platform.tx(), require_user(&self.platform, id).await?);
+            if user.super_admin && [change.active, change.super_admin].contains(&Some(false)) {
+                self.keep_one_super_admin(&mut tx, admin, id).await?;
+            }
+            let new_email = change.email.as_deref().map(normal_name).filter(|email| *email != user.email);
+            if new_email.is_some() || change.active == Some(false) {
+                user.sso = None;
+                user.revoke_credentials();
+            }
+            if let Some(email) = new_email {
+                self.require_free(&email).await?;
+                let old = self.platform.get::<EmailClaim>(&user.email).await?;
+                old.iter().for_each(|claim| tx.delete(claim));
+                user.email = tx.insert(EmailClaim { email, user: id }).email;
+            }
+            user.rename(&change.first_name, &change.last_name);
+            set(&mut user.deactivated, &change.active.map(|active| !active));
+            set(&mut user.super_admin, &change.super_admin);
+            tx.save(&user);
+            tx.commit().await?;
+            self.authenticator.forget();
+            Ok(user.into_inner().into())
+        })
+        .await
+    }
+
+    pub async fn set_password(&self, _: &SuperAdmin, id: UserId, new: Valid<NewPassword>) -> Result<()> {
+        let hash = self.passwords.hash(new.into_inner().password).await?;
+        let set = self.update(id, |user| {
+            user.set_password(&hash);
+            Ok(())
+        });
+        set.await.map(drop)
     }
 
     pub async fn has_first_admin(&self) -> Result<bool> {
@@ -98,26 +106,45 @@ impl Users {
                 return Ok(None);
             }
             let mut tx = self.platform.tx();
-            let user = insert(&mut tx, &new, &hash, true);
+            let user = User { super_admin: true, ..self.account(&new, &hash) }.insert(&mut tx);
             tx.insert(FirstAdmin { user: user.id });
             tx.commit().await.map(|()| Some(user.into()))
         })
         .await
     }
-}
 
-fn insert(tx: &mut Tx<'_>, new: &NewUser, password_hash: &str, super_admin: bool) -> User {
-    let (id, email) = (tx.db().clock().new_id(), normal_name(&new.email));
-    tx.insert(EmailClaim { email: email.clone(), user: id });
-    tx.insert(User {
-        id,
-        email,
-        first_name: new.first_name.clone(),
-        last_name: new.last_name.clone(),
-        password_hash: password_hash.to_owned(),
-        super_admin,
-        created: tx.db().now(),
-        deactivated: false,
-        generation: 0,
-    })
+    /// For any change but that of the address.
+    pub(crate) async fn update(&self, id: UserId, change: impl Fn(&mut User) -> Result<()>) -> Result<User> {
+        retry(|| async {
+            let mut user = require_user(&self.platform, id).await?;
+            change(&mut user)?;
+            self.platform.save(&user).await?;
+            self.authenticator.forget();
+            Ok(user.into_inner())
+        })
+        .await
+    }
+
+    /// Whoever removes a super admin must still be one in that commit, so two cannot remove each other.
+    async fn keep_one_super_admin(&self, tx: &mut Tx<'_>, admin: &SuperAdmin, removed: UserId) -> Result<()> {
+        let remover = require_user(&self.platform, admin.user).await?;
+        if remover.id == removed || remover.deactivated || !remover.super_admin {
+            let message = "Só outro Super Admin ativo pode desativar ou rebaixar esta conta.";
+            return Err(Error::conflict("last_super_admin", message));
+        }
+        tx.save(&remover);
+        Ok(())
+    }
+
+    async fn require_free(&self, email: &String) -> Result<()> {
+        match self.platform.get::<EmailClaim>(email).await? {
+            Some(_) => Err(Error::conflict("email_taken", "E-mail já cadastrado.")),
+            None => Ok(()),
+        }
+    }
+
+    fn account(&self, new: &NewUser, hash: &str) -> User {
+        let user = User::new(&self.platform, &new.email, &new.first_name, &new.last_name);
+        User { password_hash: Some(hash.to_owned()), ..user }
+    }
 }

@@ -1,4 +1,4 @@
-//! Signing in, users and tenants.
+//! Signing in, users, tenants, API keys, notifications and the audit log.
 
 use std::process::ExitCode;
 
@@ -9,7 +9,7 @@ fn main() -> ExitCode {
     start(async {
         let installation = Installation::from_env()?;
         let wiring = installation.wiring().await?;
-        let identity = wiring.identity();
+        let identity = wiring.identity(installation.sso().await);
         first_admin::ensure(&installation, &identity).await?;
         serve(&installation, &wiring, Identity::routes().with_state(identity)).await
     })

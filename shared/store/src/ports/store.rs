@@ -168,6 +168,14 @@ impl Commit {
         }
     }
 
+    /// Add all of `writes`, or hand them back when they would break a limit.
+    pub(crate) fn add_if_room(&mut self, writes: Vec<Write>) -> Vec<Write> {
+        let before = self.writes.len();
+        self.writes.extend(writes);
+        let fits = self.writes.len() == before || broken_limit(&self.writes).is_none();
+        if fits { Vec::new() } else { self.writes.split_off(before) }
+    }
+
     /// Identifies this commit, so that an adapter can send it again after a lost answer.
     pub fn token(&self) -> u128 {
         self.token

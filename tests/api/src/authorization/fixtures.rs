@@ -7,6 +7,7 @@ use esteira_events::Recipient;
 
 use super::table::{ENVELOPE, FILE, KEY, SCHEDULE, SCREENSHOT};
 use crate::identity::notifications::send_notice;
+use crate::identity::recovery::mailed_tokens;
 use crate::support::models::{approval, bot_step, process, timer_definition};
 use crate::support::{Answer, Client, Firm, PASSWORD, World, json, text};
 
@@ -75,6 +76,15 @@ impl<'a> Fixtures<'a> {
                 let user = text(&owner.get("/api/auth/me").await.ok()["id"]);
                 send_notice(self.world, firm, &[Recipient::named(&user)], "A").await;
                 text(&owner.get("/api/a/notifications").await.ok()["content"][0]["id"])
+            }
+            "session" => {
+                let tokens = self.world.login(&text(&owner.get("/api/auth/me").await.ok()["email"])).await;
+                text(&owner.with_token(&tokens["accessToken"]).get("/api/auth/me/session").await.ok()["id"])
+            }
+            "link" => {
+                let invited = json!({"email": format!("{unique}@example.com"), "role": "USER", "firstName": "A"});
+                firm.admin.post("/api/a/members", invited).await.is(201);
+                mailed_tokens(self.world).await.remove(0)
             }
             "definition" => "shared".into(),
             "version" => "shared:1".into(),

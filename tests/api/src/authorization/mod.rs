@@ -5,8 +5,10 @@ mod table;
 
 use std::collections::BTreeSet;
 
+use futures_util::future::join_all;
+
 use self::fixtures::Fixtures;
-use self::table::{TABLE, Who};
+use self::table::{SIGNING_OUT, TABLE, Who};
 use crate::support::{Client, Firm, World, json};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,6 +41,7 @@ fn refusal(who: Who, caller: Caller, reads: bool, names_an_id: bool) -> Option<u
     let foreign = names_an_id.then_some(404);
     match (who, caller) {
         (Who::Anyone, _) | (Who::Bots, Bot) => None,
+        (Who::AnyoneOnceSetUp, _) => Some(409),
         (Who::Bots, ForeignBot) => foreign,
         (Who::Bots, _) | (_, Nobody | Forger | Bot | ForeignBot | ForgedKey) => Some(401),
         (Who::SignedIn | Who::People, ReadKey | WriteKey | ModelerKey | ForeignKey) => Some(403),
@@ -92,18 +95,33 @@ async fn callers(world: &World, fixtures: &Fixtures<'_>) -> Vec<(Caller, Client)
         callers.push((role, firm.hire(&name.to_lowercase(), &name.to_uppercase()).await.client));
     }
     callers.push((Caller::Outside, world.anyone.with_token(&world.login("admin@example.com").await["accessToken"])));
+    // Each on a network of its own, since some requests are limited by that.
     callers
+        .into_iter()
+        .enumerate()
+        .map(|(at, (caller, client))| (caller, client.from(&format!("10.0.0.{at}"))))
+        .collect()
+}
+
+/// The address of a caller who is a person.
+async fn email_of(client: &Client) -> Option<String> {
+    client.get("/api/auth/me").await.json["email"].as_str().map(str::to_owned)
 }
 
 async fn every_operation_admits_and_refuses_whom_the_table_says(world: &World) {
     let fixtures = Fixtures::new(world).await;
     let (callers, mut wrong) = (callers(world, &fixtures).await, Vec::new());
-    for (operation, who, body) in TABLE {
+    let emails = join_all(callers.iter().map(|(_, client)| email_of(client))).await;
+    for (row, (operation, who, body)) in TABLE.iter().enumerate() {
         let names_an_id = operation.replace("{unique}", "").contains('{')
             || ["{definition}", "{message}"].iter().any(|name| body.contains(name));
         // A refused request changes nothing, so those share their fixtures.
         let untouched = fixtures.fill(operation, body, &fixtures.firm.admin).await;
-        for (caller, client) in &callers {
+        for ((caller, client), email) in callers.iter().zip(&emails) {
+            let client = &match email.as_ref().filter(|_| row >= TABLE.len() - SIGNING_OUT) {
+                Some(email) => client.with_token(&world.login(email).await["accessToken"]),
+                None => client.clone(),
+            };
             let expected = match refusal(*who, *caller, operation.starts_with("GET"), names_an_id) {
                 // A modeler sees only the instances that it takes part in, and a key is nobody's candidate.
                 None if *caller == Caller::ModelerKey && operation.contains("{instance}") => Some(404),

@@ -5,6 +5,8 @@ use Who::*;
 #[derive(Clone, Copy)]
 pub enum Who {
     Anyone,
+    /// Anyone, who is told 409 here since there is no provider. `tests/clients` has one.
+    AnyoneOnceSetUp,
     SignedIn,
     /// Members and keys.
     Members,
@@ -28,9 +30,14 @@ pub const ENVELOPE: &str = r#"{"sdk": {"name": "a", "version": "1"}, "sent_at": 
 const UPLOADED: &str = r#"{"status": "uploaded"}"#;
 pub const SCREENSHOT: &str =
     r#"{"id": "0123456789abcdef0123456789abcdef", "content_type": "image/png", "size_bytes": 1}"#;
+const SSO: &str =
+    r#"{"flow": "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef", "state": "a", "code": "a"}"#;
 pub const KEY: &str = r#"{"name": "ERP", "scopes": ["read"]}"#;
 pub const SCHEDULE: &str = r#"{"cron": "@daily"}"#;
 pub const FILE: &str = r#"{"name": "a.pdf", "size": 1, "contentType": "application/pdf"}"#;
+
+/// How many of the table's last rows end sessions.
+pub const SIGNING_OUT: usize = 3;
 
 #[rustfmt::skip]
 pub const TABLE: &[(&str, Who, &str)] = &[
@@ -38,11 +45,26 @@ pub const TABLE: &[(&str, Who, &str)] = &[
     ("POST /api/auth/login", Anyone, r#"{"email": "user@example.com", "password": "correct horse"}"#),
     ("POST /api/auth/refresh", Anyone, r#"{"refreshToken": "{refresh}"}"#),
     ("POST /api/auth/select-tenant", SignedIn, r#"{"tenantSlug": "acme"}"#),
+    ("POST /api/auth/select-platform", SuperAdmins, ""),
+    ("POST /api/auth/password/forgot", Anyone, r#"{"email": "{unique}@example.com"}"#),
+    ("POST /api/auth/password/reset", Anyone, r#"{"token": "{link}", "password": "12345678"}"#),
+    ("GET /api/auth/sso", Anyone, ""),
+    ("POST /api/auth/sso/start", AnyoneOnceSetUp, ""),
+    ("POST /api/auth/sso/finish", AnyoneOnceSetUp, SSO),
     ("GET /api/auth/me", SignedIn, ""),
+    ("PATCH /api/auth/me", SignedIn, r#"{"firstName": "A"}"#),
+    ("GET /api/auth/me/session", SignedIn, ""),
+    ("GET /api/auth/me/sessions", SignedIn, ""),
+    ("DELETE /api/auth/me/sessions/{session}", SignedIn, ""),
     ("GET /api/auth/me/tenants", SignedIn, ""),
 
     ("GET /api/admin/users", SuperAdmins, ""),
     ("POST /api/admin/users", SuperAdmins, r#"{"email": "{unique}@example.com", "password": "12345678", "firstName": "A"}"#),
+    ("GET /api/admin/users/{user}", SuperAdmins, ""),
+    ("PUT /api/admin/users/{user}", SuperAdmins, r#"{"firstName": "B"}"#),
+    ("DELETE /api/admin/users/{user}", SuperAdmins, ""),
+    ("PUT /api/admin/users/{user}/password", SuperAdmins, r#"{"password": "12345678"}"#),
+    ("GET /api/admin/audit-log", SuperAdmins, ""),
     ("GET /api/admin/tenants", SuperAdmins, ""),
     ("POST /api/admin/tenants", SuperAdmins, r#"{"slug": "{unique}", "name": "A"}"#),
     ("GET /api/admin/tenants/{tenant}/members", SuperAdmins, ""),
@@ -55,6 +77,8 @@ pub const TABLE: &[(&str, Who, &str)] = &[
     ("PATCH /api/admin/tenants/{other_tenant}/reactivate", SuperAdmins, ""),
 
     ("GET /api/a/members", Managers, ""),
+    ("POST /api/a/members", Admins, r#"{"email": "{unique}@example.com", "role": "USER", "firstName": "A"}"#),
+    ("GET /api/a/audit-log", Admins, ""),
     ("PATCH /api/a/members/{member}", Admins, r#"{"processRoles": ["fiscal"]}"#),
     ("DELETE /api/a/members/{member}", Admins, ""),
     ("GET /api/a/process-roles", Members, ""),
@@ -156,6 +180,8 @@ pub const TABLE: &[(&str, Who, &str)] = &[
     ("POST /v1/runs/{run_with_file}/files/{file}/download", Bots, ""),
     ("DELETE /v1/runs/{run_with_file}/files/{file}", Bots, ""),
 
-    // Last, since it ends the callers' sessions.
+    // Last, since these end the callers' sessions. Each is tried by callers who have just signed in.
     ("POST /api/auth/logout", SignedIn, ""),
+    ("DELETE /api/auth/me/sessions", SignedIn, ""),
+    ("PUT /api/auth/me/password", SignedIn, r#"{"currentPassword": "correct horse", "newPassword": "correct horse"}"#),
 ];

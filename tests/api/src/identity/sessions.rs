@@ -1,18 +1,13 @@
+use std::cell::Cell;
+
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use futures_util::future::join_all;
 
+use super::{refresh, try_login};
 use crate::support::{
-    ADMIN_EMAIL, Answer, Firm, HOUR, MINUTE, PASSWORD, SECOND, Value, World, assert_has, column, json, text,
+    ADMIN_EMAIL, Backend, Firm, HOUR, MINUTE, PASSWORD, SECOND, Value, World, assert_has, column, json, text,
 };
-
-async fn refresh(world: &World, tokens: &Value) -> Answer {
-    world.anyone.post("/api/auth/refresh", json!({"refreshToken": tokens["refreshToken"]})).await
-}
-
-async fn try_login(world: &World, email: &str, password: &str) -> Answer {
-    world.anyone.post("/api/auth/login", json!({"email": email, "password": password})).await
-}
 
 async fn login_lists_the_tenants_and_selecting_one_gives_its_role(world: &World) {
     let firm = world.firm().await;
@@ -48,6 +43,41 @@ async fn only_failed_logins_count_toward_the_limit(world: &World) {
     try_login(world, "other@example.com", "wrong").await.is(401);
     world.clock.advance(15 * MINUTE);
     try_login(world, ADMIN_EMAIL, PASSWORD).await.ok();
+}
+
+async fn a_public_network_is_limited_over_all_addresses_but_an_undeclared_proxy_is_not(world: &World) {
+    let login = async |ip, email: String, password| {
+        world.anyone.from(ip).post("/api/auth/login", json!({"email": email, "password": password})).await
+    };
+    for (ip, status) in [("192.0.2.7", 429), ("10.0.0.1", 200)] {
+        for number in 0..100 {
+            login(ip, format!("{number}@example.com"), "wrong").await.is(401);
+        }
+        login(ip, ADMIN_EMAIL.into(), PASSWORD).await.is(status);
+    }
+    login("192.0.2.8", ADMIN_EMAIL.into(), PASSWORD).await.ok();
+}
+
+/// On one thread, as a Lambda function has.
+#[tokio::test]
+async fn other_requests_are_answered_while_passwords_wait_to_be_hashed() {
+    let world = World::new(Backend::Sqlite).await;
+    let (root, signed_in) = (world.root().await, Cell::new(0));
+    let logins = join_all((0..40).map(|_| async {
+        world.login(ADMIN_EMAIL).await;
+        signed_in.set(signed_in.get() + 1);
+    }));
+    let reads = async {
+        let mut meanwhile = 0;
+        while signed_in.get() < 30 {
+            root.get("/api/auth/me").await.ok();
+            meanwhile += usize::from(signed_in.get() >= 10);
+            tokio::task::yield_now().await;
+        }
+        meanwhile
+    };
+    // Hashing on this thread would let one read through for each login, at most.
+    assert!(tokio::join!(logins, reads).1 > 40);
 }
 
 async fn an_access_token_lasts_an_hour_and_a_refresh_keeps_the_tenant(world: &World) {
@@ -162,6 +192,7 @@ on_both_stores!(
     login_lists_the_tenants_and_selecting_one_gives_its_role,
     a_wrong_password_and_an_unknown_address_are_refused_alike,
     only_failed_logins_count_toward_the_limit,
+    a_public_network_is_limited_over_all_addresses_but_an_undeclared_proxy_is_not,
     an_access_token_lasts_an_hour_and_a_refresh_keeps_the_tenant,
     two_tabs_may_refresh_together_but_a_later_reuse_ends_the_session,
     logout_ends_one_session_and_its_access_token_cannot_reopen_it,

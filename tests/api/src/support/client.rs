@@ -36,6 +36,11 @@ impl Client {
         self.with_header("authorization", &format!("Bearer {}", super::text(token)))
     }
 
+    /// As the server's listener would tell it.
+    pub fn from(&self, ip: &str) -> Self {
+        self.at(self.router.clone().layer(axum::Extension(esteira_http::ClientIp(ip.parse().unwrap()))))
+    }
+
     /// The same credentials, at another server.
     pub fn at(&self, router: Router) -> Self {
         Self { router, headers: self.headers.clone() }

@@ -87,7 +87,8 @@ impl World {
         let storage = Storage::open(adapters.clone()).await.unwrap();
         let mail_folder = data.mail_folder().unwrap();
         let app =
-            App::new(storage.clone(), SIGNING_KEY, blobs.routes(), post(Mailer::folder(mail_folder.clone()))).unwrap();
+            App::new(storage.clone(), SIGNING_KEY, blobs.routes(), post(Mailer::folder(mail_folder.clone())), None)
+                .unwrap();
         let admin = NewUser {
             email: ADMIN_EMAIL.into(),
             password: PASSWORD.into(),
@@ -110,7 +111,7 @@ impl World {
 
     /// Another server with this installation's key, that starts now and remembers nothing.
     pub async fn server_on(adapters: Adapters) -> Result<App> {
-        App::new(Storage::open(adapters).await?, SIGNING_KEY, axum::Router::new(), post(Mailer::nowhere()))
+        App::new(Storage::open(adapters).await?, SIGNING_KEY, axum::Router::new(), post(Mailer::nowhere()), None)
     }
 
     pub async fn other_server(&self) -> App {

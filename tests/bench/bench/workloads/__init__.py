@@ -5,9 +5,10 @@ from .events import events
 from .growth import backlog, deploys, items, lists, variables
 from .instances import approval, invoice, straight, timers
 from .login import login
+from .people import keys, notifications
 from .runs import runs
 from .startup import startup
 
-RATES = (straight, approval, invoice, timers, calls, jobs, scripts, messages, runs, events, login)
+RATES = (straight, approval, invoice, timers, calls, jobs, scripts, messages, runs, events, login, keys, notifications)
 GROWTH = (backlog, items, lists, variables, deploys, signals, iterations, steps)
 WORKLOADS = {workload.__name__: workload for workload in (*RATES, startup, *GROWTH)}
