@@ -126,6 +126,11 @@ Resources:
       Events:
         Definitions: {Type: HttpApi, Properties: {Method: ANY, Path: /api/a/definitions}}
         UnderDefinitions: {Type: HttpApi, Properties: {Method: ANY, Path: "/api/a/definitions/{proxy+}"}}
+        Decisions: {Type: HttpApi, Properties: {Method: ANY, Path: /api/a/decisions}}
+        UnderDecisions: {Type: HttpApi, Properties: {Method: ANY, Path: "/api/a/decisions/{proxy+}"}}
+        OfferedDmnTemplates: {Type: HttpApi, Properties: {Method: ANY, Path: /api/a/decision-templates}}
+        DmnTemplates: {Type: HttpApi, Properties: {Method: ANY, Path: /api/admin/dmn-templates}}
+        UnderDmnTemplates: {Type: HttpApi, Properties: {Method: ANY, Path: "/api/admin/dmn-templates/{proxy+}"}}
         Instances: {Type: HttpApi, Properties: {Method: ANY, Path: /api/a/instances}}
         UnderInstances: {Type: HttpApi, Properties: {Method: ANY, Path: "/api/a/instances/{proxy+}"}}
         Tasks: {Type: HttpApi, Properties: {Method: ANY, Path: /api/a/tasks}}

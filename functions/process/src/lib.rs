@@ -3,6 +3,7 @@
 mod bot_runs;
 mod bot_steps;
 mod connectors;
+mod decisions;
 mod definitions;
 mod driver;
 mod events;
@@ -15,6 +16,7 @@ mod variables;
 use std::sync::Arc;
 
 pub use bot_runs::{BotRuns, Fate, RunEnding};
+pub use decisions::{Decisions, Deployed};
 pub use esteira_engine::{BotFailure, BotOutcome, BotRequest};
 use esteira_http::openapi::tagged;
 use esteira_http::{OpenApiRouter, State};
@@ -33,6 +35,7 @@ use crate::tasks::Tasks;
 
 pub struct Process {
     pub definitions: Definitions,
+    pub decisions: Arc<Decisions>,
     pub instances: Instances,
     pub jobs: Jobs,
     events: Events,
@@ -47,6 +50,7 @@ impl Process {
     pub fn new(storage: &Storage, runs: Arc<dyn BotRuns>) -> Self {
         let driver = Arc::new(Driver { models: Models::default(), runs });
         Self {
+            decisions: Arc::new(Decisions::new(storage.clone())),
             definitions: Definitions::new(storage.clone(), driver.clone()),
             events: Events::new(storage.clone(), driver.clone()),
             connectors: Connectors::new(storage.clone()),
@@ -59,6 +63,7 @@ impl Process {
 
     pub fn routes() -> OpenApiRouter<Arc<Self>> {
         tagged("definitions", definitions::routes())
+            .merge(tagged("decisions", decisions::routes()))
             .merge(tagged("instances", instances::routes()))
             .merge(tagged("waits and failed jobs", jobs::routes()))
             .merge(tagged("messages and signals", events::routes()))
@@ -76,7 +81,7 @@ impl Process {
     }
 
     pub fn records(audit: Audit) -> Audit {
-        audit
+        decisions::audit(audit)
             .knowing::<definitions::Definition>()
             .knowing::<definitions::Version>()
             .knowing::<definitions::Source>()

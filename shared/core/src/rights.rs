@@ -60,6 +60,10 @@ impl<R> Allowed<R> {
         Other::ROLES.contains(&self.role)
     }
 
+    pub fn zone(&self) -> &TimeZone {
+        &self.zone
+    }
+
     /// The IANA name of the tenant's time zone.
     pub fn zone_name(&self) -> &str {
         self.zone.iana_name().unwrap_or("UTC")

@@ -15,10 +15,10 @@ mod limits;
 mod members;
 mod methods;
 mod mutators;
-mod number;
+pub mod number;
 mod operators;
 mod parser;
-mod patterns;
+pub mod patterns;
 mod script;
 
 use serde_json::Value;
@@ -26,6 +26,7 @@ use serde_json::Value;
 pub use coerce::to_text;
 pub use environment::{Dialect, Environment, Fact, HostFunction, Reach};
 pub use error::{Error, excerpt};
+pub use library::listed;
 pub use limits::{Budget, check_name, weigh};
 pub use script::Script;
 

@@ -74,13 +74,18 @@ fn items(value: &Value) -> Result<Cow<'_, [Value]>, Error> {
         Value::Array(items) => Ok(items.into()),
         Value::String(text) if text.contains(',') || text.starts_with('"') => {
             check_size(text.matches(',').count() * VALUE_OVERHEAD)?;
-            let mut is_quoted = false;
-            let parts = text.split(|c| {
-                is_quoted ^= c == '"';
-                c == ',' && !is_quoted
-            });
-            Ok(parts.map(|part| Value::from(part.trim().trim_matches('"'))).collect())
+            Ok(listed(text).map(Value::from).collect())
         }
         one => Ok(std::slice::from_ref(one).into()),
     }
+}
+
+/// The items of a text such as `"a", "b"` or `10, 20`, without their quotes.
+pub fn listed(text: &str) -> impl Iterator<Item = &str> {
+    let mut is_quoted = false;
+    let parts = text.split(move |c| {
+        is_quoted ^= c == '"';
+        c == ',' && !is_quoted
+    });
+    parts.map(|part| part.trim().trim_matches('"'))
 }

@@ -268,7 +268,9 @@ fn replace(receiver: &Value, old: &Value, new: &Value) -> Outcome {
 }
 
 fn replace_matches(receiver: &Value, call: &mut Call, most: usize) -> Outcome {
-    patterns::replace(text(receiver)?, (call.argument(0), call.argument(1)), most, call.budget)
+    let text = text(receiver)?;
+    let pattern = patterns::Pattern::compile(&to_text(call.argument(0)), text, call.budget)?;
+    Ok(pattern.replace(text, &to_text(call.argument(1)), most, call.budget)?.into())
 }
 
 fn repeat(receiver: &Value, times: &Value) -> Outcome {

@@ -3,8 +3,9 @@
 use std::cmp::Ordering;
 
 use rust_decimal::Decimal;
-use serde_json::Value;
+use serde_json::{Number, Value};
 
+use crate::coerce::to_numeral;
 use crate::error::{Error, excerpt};
 
 /// The parts of `-12.50e3`.
@@ -70,7 +71,7 @@ impl<'a> Numeral<'a> {
 }
 
 /// A literal such as `007`, `.5` or `1.`, which JSON would write otherwise.
-pub(crate) fn literal(text: &str) -> Option<Value> {
+pub fn literal(text: &str) -> Option<Value> {
     let Numeral { whole, fraction, exponent, .. } = Numeral::parse(text)?;
     let mut json = if whole.is_empty() { "0" } else { whole }.to_owned();
     if !fraction.is_empty() {
@@ -82,7 +83,19 @@ pub(crate) fn literal(text: &str) -> Option<Value> {
     json.parse().ok().map(Value::Number)
 }
 
-pub(crate) fn to_value(mut decimal: Decimal) -> Result<Value, Error> {
+/// `None` if a decimal cannot hold all of its digits.
+pub fn exact(number: &Number) -> Option<Decimal> {
+    Numeral::parse(number.as_str())?.decimal().ok()
+}
+
+pub fn compare(left: &Value, right: &Value) -> Result<Ordering, Error> {
+    if let (Some(left), Some(right)) = (left.as_i64(), right.as_i64()) {
+        return Ok(left.cmp(&right));
+    }
+    Ok(to_numeral(left)?.compare(to_numeral(right)?))
+}
+
+pub fn to_value(mut decimal: Decimal) -> Result<Value, Error> {
     if decimal.is_zero() {
         decimal.set_sign_positive(true);
     }

@@ -6,7 +6,7 @@ use jiff::tz::TimeZone;
 use serde_json::Value;
 
 use crate::ast::{Arithmetic, Binary, Unary};
-use crate::coerce::{describe, to_bool, to_decimal, to_index, to_numeral, to_text};
+use crate::coerce::{describe, to_bool, to_decimal, to_index, to_text};
 use crate::error::{Error, excerpt};
 use crate::{dates, number};
 
@@ -56,7 +56,7 @@ pub(crate) fn is_empty(value: &Value) -> bool {
 pub(crate) fn equal(left: &Value, right: &Value, zone: &TimeZone) -> Result<bool, Error> {
     Ok(match (left, right) {
         (Value::Null, other) | (other, Value::Null) => other.is_null(),
-        (Value::Number(_), _) | (_, Value::Number(_)) => compare_numbers(left, right)?.is_eq(),
+        (Value::Number(_), _) | (_, Value::Number(_)) => number::compare(left, right)?.is_eq(),
         (Value::Bool(_), _) | (_, Value::Bool(_)) => to_bool(left)? == to_bool(right)?,
         (Value::String(_), _) | (_, Value::String(_)) => compare_texts(left, right, zone).is_eq(),
         _ => same(left, right),
@@ -66,7 +66,7 @@ pub(crate) fn equal(left: &Value, right: &Value, zone: &TimeZone) -> Result<bool
 /// Java's `equals`: no coercion, except that `1` and `1.0` are one number.
 pub(crate) fn same(left: &Value, right: &Value) -> bool {
     match (left, right) {
-        (Value::Number(_), Value::Number(_)) => compare_numbers(left, right).is_ok_and(Ordering::is_eq),
+        (Value::Number(_), Value::Number(_)) => number::compare(left, right).is_ok_and(Ordering::is_eq),
         (Value::Array(left), Value::Array(right)) => {
             left.len() == right.len() && left.iter().zip(right).all(|(left, right)| same(left, right))
         }
@@ -82,7 +82,7 @@ pub(crate) fn order(left: &Value, right: &Value, zone: &TimeZone) -> Result<Opti
     Ok(Some(match (left, right) {
         (Value::Null, Value::Null) => Ordering::Equal,
         (Value::Null, _) | (_, Value::Null) => return Ok(None),
-        (Value::Number(_), _) | (_, Value::Number(_)) => compare_numbers(left, right)?,
+        (Value::Number(_), _) | (_, Value::Number(_)) => number::compare(left, right)?,
         (Value::String(_), _) | (_, Value::String(_)) => compare_texts(left, right, zone),
         (Value::Bool(left), Value::Bool(right)) => left.cmp(right),
         _ => return Err(Error::failed(format!("não é possível comparar {} com {}", describe(left), describe(right)))),
@@ -93,13 +93,6 @@ pub(crate) fn order(left: &Value, right: &Value, zone: &TimeZone) -> Result<Opti
 fn compare_texts(left: &Value, right: &Value, zone: &TimeZone) -> Ordering {
     let (left, right) = (to_text(left), to_text(right));
     dates::compare(&left, &right, zone).unwrap_or_else(|| left.cmp(&right))
-}
-
-fn compare_numbers(left: &Value, right: &Value) -> Result<Ordering, Error> {
-    if let (Some(left), Some(right)) = (left.as_i64(), right.as_i64()) {
-        return Ok(left.cmp(&right));
-    }
-    Ok(to_numeral(left)?.compare(to_numeral(right)?))
 }
 
 fn arithmetic(operator: Arithmetic, left: &Value, right: &Value) -> Result<Value, Error> {

@@ -1,4 +1,4 @@
-//! The string methods that take a regular expression. Matching never backtracks, and its worst case is paid for first.
+//! Regular expressions. Matching never backtracks, and its worst case is paid for first.
 
 use regex_lite::{Captures, Regex, RegexBuilder};
 use serde_json::Value;
@@ -10,13 +10,14 @@ use crate::limits::{Budget, VALUE_OVERHEAD, check_size};
 /// Bytes of compiled pattern. The first that fits stands for its size, which the library does not tell.
 const SIZES: [usize; 3] = [2 << 10, 16 << 10, 128 << 10];
 
-struct Pattern {
+pub struct Pattern {
     regex: Regex,
     cost_per_byte: usize,
 }
 
 impl Pattern {
-    fn compile(source: &str, text: &str, budget: &mut Budget) -> Result<Self, Error> {
+    /// Pays for one search of `text`.
+    pub fn compile(source: &str, text: &str, budget: &mut Budget) -> Result<Self, Error> {
         let compile = |size| Some((RegexBuilder::new(source).size_limit(size).build().ok()?, size));
         let (regex, size) = SIZES.into_iter().find_map(compile).ok_or_else(|| {
             let source = excerpt(source);
@@ -25,6 +26,33 @@ impl Pattern {
         let cost_per_byte = size / 256 * regex.captures_len();
         budget.spend(text.len().saturating_mul(cost_per_byte).saturating_add(size))?;
         Ok(Self { regex, cost_per_byte })
+    }
+
+    pub fn occurs_in(&self, text: &str) -> bool {
+        self.regex.is_match(text)
+    }
+
+    /// Replaces the first `most` matches.
+    pub fn replace(&self, text: &str, replacement: &str, most: usize, budget: &mut Budget) -> Result<String, Error> {
+        let (mut result, mut expanded) = (String::new(), 0);
+        let rest = self.scan(text, most, budget, |before, captures| {
+            result += before;
+            expanded += replacement.len();
+            check_size(expanded)?;
+            expand(replacement, captures, &mut result)
+        })?;
+        Ok(result + rest)
+    }
+
+    pub fn split<'t>(&self, text: &'t str, budget: &mut Budget) -> Result<Vec<&'t str>, Error> {
+        let mut parts = Vec::new();
+        let rest = self.scan(text, usize::MAX, budget, |before, captures| {
+            // An empty match at the start splits nothing off.
+            parts.extend(captures.get(0).filter(|it| it.end() > 0).map(|_| before));
+            Ok(())
+        })?;
+        parts.push(rest);
+        Ok(parts)
     }
 
     /// Gives `visit` each match and the text since the one before it, and returns the text after the last.
@@ -48,24 +76,7 @@ impl Pattern {
 }
 
 pub(crate) fn matches(text: &str, pattern: &Value, budget: &mut Budget) -> Result<Value, Error> {
-    Ok(Pattern::compile(&format!(r"\A(?:{})\z", to_text(pattern)), text, budget)?.regex.is_match(text).into())
-}
-
-pub(crate) fn replace(
-    text: &str,
-    (pattern, replacement): (&Value, &Value),
-    most: usize,
-    budget: &mut Budget,
-) -> Result<Value, Error> {
-    let (pattern, replacement) = (Pattern::compile(&to_text(pattern), text, budget)?, to_text(replacement));
-    let (mut result, mut expanded) = (String::new(), 0);
-    let rest = pattern.scan(text, most, budget, |before, captures| {
-        result += before;
-        expanded += replacement.len();
-        check_size(expanded)?;
-        expand(&replacement, captures, &mut result)
-    })?;
-    Ok((result + rest).into())
+    Ok(Pattern::compile(&format!(r"\A(?:{})\z", to_text(pattern)), text, budget)?.occurs_in(text).into())
 }
 
 /// Java's replacement text: `$1` is a group, and a backslash quotes what follows.
@@ -89,18 +100,13 @@ fn expand(replacement: &str, captures: &Captures, result: &mut String) -> Result
 
 pub(crate) fn split(text: &str, pattern: &Value, budget: &mut Budget) -> Result<Value, Error> {
     let pattern = to_text(pattern);
-    let mut parts = Vec::new();
-    if let Some(separator) = fixed_text(&pattern) {
-        check_size(text.matches(&separator).count() * VALUE_OVERHEAD)?;
-        parts.extend(text.split(&separator).skip(usize::from(separator.is_empty())));
-    } else {
-        let rest = Pattern::compile(&pattern, text, budget)?.scan(text, usize::MAX, budget, |before, captures| {
-            // In Java an empty match at the start splits nothing off.
-            parts.extend(captures.get(0).filter(|it| it.end() > 0).map(|_| before));
-            Ok(())
-        })?;
-        parts.push(rest);
-    }
+    let mut parts = match fixed_text(&pattern) {
+        Some(separator) => {
+            check_size(text.matches(&separator).count() * VALUE_OVERHEAD)?;
+            text.split(&separator).skip(usize::from(separator.is_empty())).collect()
+        }
+        None => Pattern::compile(&pattern, text, budget)?.split(text, budget)?,
+    };
     // Java drops the empty parts at the end.
     while !text.is_empty() && parts.pop_if(|part| part.is_empty()).is_some() {}
     Ok(parts.into())

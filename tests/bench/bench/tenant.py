@@ -77,10 +77,10 @@ class Tenant:
     def deploy(self, xml):
         call(self.server, self.deploying(xml))
 
-    def deploying(self, xml, **checks):
+    def deploying(self, xml, path="/api/a/definitions/deploy", **checks):
         body = f'--part\r\nContent-Disposition: form-data; name="file"; filename="a.bpmn"\r\n\r\n{xml}\r\n--part--\r\n'
         headers = {"content-type": "multipart/form-data; boundary=part"}
-        return Step("POST", "/api/a/definitions/deploy", self.token, body, headers=headers, **checks)
+        return Step("POST", path, self.token, body, headers=headers, **checks)
 
     def starting(self, key, status, **variables):
         """The step that starts an instance, which must then have this status."""

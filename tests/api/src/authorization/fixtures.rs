@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use esteira_core::random;
 use esteira_events::Recipient;
 
-use super::table::{ENVELOPE, FILE, KEY, SCHEDULE, SCREENSHOT};
+use super::table::{DMN_TEMPLATE, ENVELOPE, FILE, KEY, SCHEDULE, SCREENSHOT};
 use crate::identity::notifications::send_notice;
 use crate::identity::recovery::mailed_tokens;
-use crate::support::models::{approval, bot_step, process, timer_definition};
+use crate::support::models::{approval, bot_step, discount, dmn, process, timer_definition};
 use crate::support::{Answer, Client, Firm, PASSWORD, World, json, text};
 
 pub struct Fixtures<'a> {
@@ -106,6 +106,18 @@ impl<'a> Fixtures<'a> {
                 firm.admin.json("PUT", &format!("/api/a/connectors/mappings/{unique}"), json!({"bot": "a"})).await.ok();
                 unique
             }
+            "decision" => {
+                firm.admin.upload("/api/a/decisions", dmn(&discount(&unique))).await.is(201);
+                unique
+            }
+            "first" => "1".into(),
+            "dmn_template" => {
+                firm.admin
+                    .send("POST", "/api/admin/dmn-templates", DMN_TEMPLATE.replace("{unique}", &unique))
+                    .await
+                    .is(201);
+                unique
+            }
             "bot" => "fiscal".into(),
             "bot_instance" => {
                 self.bot.poll(json!({"agent": {"instance_id": "one"}, "tasks": []})).await;
@@ -143,6 +155,7 @@ impl Request {
     pub async fn send(self, client: &Client) -> Answer {
         let (method, path) = self.operation.split_once(' ').unwrap();
         match self.body.as_str() {
+            "<decision>" => client.upload(path, dmn(&discount("discount"))).await,
             "<model>" => client.upload(path, approval("")).await,
             _ => client.send(method, path, self.body).await,
         }

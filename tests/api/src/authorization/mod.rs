@@ -113,7 +113,8 @@ async fn every_operation_admits_and_refuses_whom_the_table_says(world: &World) {
     let (callers, mut wrong) = (callers(world, &fixtures).await, Vec::new());
     let emails = join_all(callers.iter().map(|(_, client)| email_of(client))).await;
     for (row, (operation, who, body)) in TABLE.iter().enumerate() {
-        let names_an_id = operation.replace("{unique}", "").contains('{')
+        // A template belongs to no tenant.
+        let names_an_id = operation.replace("{unique}", "").replace("{dmn_template}", "").contains('{')
             || ["{definition}", "{message}"].iter().any(|name| body.contains(name));
         // A refused request changes nothing, so those share their fixtures.
         let untouched = fixtures.fill(operation, body, &fixtures.firm.admin).await;

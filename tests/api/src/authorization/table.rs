@@ -33,6 +33,8 @@ pub const SCREENSHOT: &str =
 const SSO: &str =
     r#"{"flow": "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef", "state": "a", "code": "a"}"#;
 pub const KEY: &str = r#"{"name": "ERP", "scopes": ["read"]}"#;
+pub const DMN_TEMPLATE: &str =
+    r#"{"key": "{unique}", "name": "A", "xml": "<definitions><decision id='{unique}'/></definitions>"}"#;
 pub const SCHEDULE: &str = r#"{"cron": "@daily"}"#;
 pub const FILE: &str = r#"{"name": "a.pdf", "size": 1, "contentType": "application/pdf"}"#;
 
@@ -102,6 +104,23 @@ pub const TABLE: &[(&str, Who, &str)] = &[
     ("GET /api/a/definitions/{definition}/versions", Modelers, ""),
     ("POST /api/a/definitions/{definition}/versions/{version}/publish", Modelers, ""),
     ("GET /api/a/definitions/{definition}/versions/{version}/xml", Modelers, ""),
+
+    ("GET /api/a/decisions", Modelers, ""),
+    ("POST /api/a/decisions", Modelers, "<decision>"),
+    ("GET /api/a/decisions/{decision}", Modelers, ""),
+    ("PUT /api/a/decisions/{decision}", Modelers, r#"{"rules": []}"#),
+    ("DELETE /api/a/decisions/{decision}", Modelers, ""),
+    ("POST /api/a/decisions/{decision}/evaluate", Members, r#"{"inputs": {"total": 1}}"#),
+    ("GET /api/a/decisions/{decision}/xml", Modelers, ""),
+    ("GET /api/a/decisions/{decision}/versions", Modelers, ""),
+    ("GET /api/a/decisions/{decision}/versions/{first}/xml", Modelers, ""),
+    ("GET /api/a/decision-templates", Modelers, ""),
+    ("POST /api/a/decisions/from-template/{dmn_template}", Modelers, ""),
+    ("GET /api/admin/dmn-templates", SuperAdmins, ""),
+    ("POST /api/admin/dmn-templates", SuperAdmins, DMN_TEMPLATE),
+    ("GET /api/admin/dmn-templates/{dmn_template}", SuperAdmins, ""),
+    ("PUT /api/admin/dmn-templates/{dmn_template}", SuperAdmins, ""),
+    ("DELETE /api/admin/dmn-templates/{dmn_template}", SuperAdmins, ""),
 
     ("POST /api/a/instances", Members, r#"{"definitionKey": "{definition}"}"#),
     ("GET /api/a/instances", Members, ""),

@@ -1,6 +1,7 @@
 mod bot_steps;
 mod calls;
 mod connectors;
+mod decisions;
 mod definitions;
 mod events;
 mod instances;

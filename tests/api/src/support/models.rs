@@ -97,3 +97,18 @@ pub fn count(id: &str, attributes: &str, content: &str) -> String {
         r#"<serviceTask id="{id}" flowable:expression="${{n + 1}}" flowable:resultVariable="n" {attributes}>{content}</serviceTask>"#
     )
 }
+
+pub fn dmn(decisions: &str) -> String {
+    format!(r#"<definitions xmlns="https://www.omg.org/spec/DMN/20191111/MODEL/">{decisions}</definitions>"#)
+}
+
+/// A tenth of a `total` of 1,000 or more.
+pub fn discount(key: &str) -> String {
+    format!(
+        r#"<decision id="{key}" name="Desconto"><decisionTable>
+        <input><inputExpression typeRef="number"><text>total</text></inputExpression></input><output name="amount"/>
+        <rule><inputEntry><text>&lt; 1000</text></inputEntry><outputEntry><text>0</text></outputEntry></rule>
+        <rule id="large"><inputEntry><text>>= 1000</text></inputEntry><outputEntry><text>total * 0.1</text></outputEntry></rule>
+        </decisionTable></decision>"#
+    )
+}

@@ -1,5 +1,6 @@
 """A workload takes the options and yields rows of `report`. Its docstring is its line in `--help`."""
 
+from .decisions import decisions
 from .engine import calls, iterations, jobs, messages, scripts, signals, steps
 from .events import events
 from .growth import backlog, deploys, items, lists, variables
@@ -11,4 +12,4 @@ from .startup import startup
 
 RATES = (straight, approval, invoice, timers, calls, jobs, scripts, messages, runs, events, login, keys, notifications)
 GROWTH = (backlog, items, lists, variables, deploys, signals, iterations, steps)
-WORKLOADS = {workload.__name__: workload for workload in (*RATES, startup, *GROWTH)}
+WORKLOADS = {workload.__name__: workload for workload in (*RATES, decisions, startup, *GROWTH)}

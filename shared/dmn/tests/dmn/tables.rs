@@ -1,0 +1,111 @@
+use esteira_dmn::{Row, Sheet};
+use serde_json::{Value, json};
+
+use crate::{FLOWABLE, evaluate, file, table, text};
+
+const RULES: &[(&str, &str)] = &[("< 10", "2"), ("< 20", "1"), ("< 30", "2")];
+
+#[test]
+fn each_hit_policy_gives_the_same_in_both_languages() {
+    let values = text("outputValues", "1, 2");
+    for (policy, expected, rules) in [
+        (r#""FIRST""#, json!(2), vec![1]),
+        (r#""PRIORITY""#, json!(1), vec![2]),
+        (r#""RULE ORDER""#, json!([2, 1, 2]), vec![1, 2, 3]),
+        (r#""OUTPUT ORDER""#, json!([1, 2, 2]), vec![2, 1, 3]),
+        (r#""COLLECT" aggregation="SUM""#, json!(5), vec![1, 2, 3]),
+        (r#""COLLECT" aggregation="MIN""#, json!(1), vec![1, 2, 3]),
+        (r#""COLLECT" aggregation="MAX""#, json!(2), vec![1, 2, 3]),
+        (r#""COLLECT" aggregation="COUNT""#, json!(3), vec![1, 2, 3]),
+    ] {
+        let table = table(&format!("hitPolicy={policy}"), &values, RULES)
+            .replace(r#"name="y""#, r#"name="y" typeRef="number""#);
+        for vendor in ["", FLOWABLE] {
+            let outcome = evaluate(&file(vendor, &table), "d", r#"{"x": 5}"#).unwrap();
+            let matched: Vec<_> = outcome.matched_rules.iter().map(|rule| rule.number).collect();
+            assert_eq!((&outcome.value, &matched), (&expected, &rules), "{policy} {vendor}");
+        }
+    }
+}
+
+#[test]
+fn a_broken_hit_policy_names_the_rules() {
+    for policy in ["", r#"hitPolicy="ANY""#] {
+        let problem = evaluate(&file("", &table(policy, "", RULES)), "d", r#"{"x": 15}"#).unwrap_err();
+        assert_eq!(problem.code, "hit_policy_violated");
+        assert!(problem.message.starts_with("Na decisão 'd': as regras 2 e 3 "), "{problem}");
+    }
+}
+
+#[test]
+fn the_language_is_told_from_the_cells() {
+    for (vendor, cell) in [
+        ("", r#"== "abc""#),
+        ("", ".startsWith('a')"),
+        ("", "${collection:anyOf('abc, z', x)}"),
+        ("", r#"starts with(?, "a")"#),
+        (FLOWABLE, r#""z", "abc""#),
+        (FLOWABLE, r#"not("z")"#),
+    ] {
+        let file = file(vendor, &table("", "", &[(cell, "1")]));
+        assert_eq!(evaluate(&file, "d", r#"{"x": "abc"}"#).unwrap().value, 1, "{cell}");
+    }
+}
+
+#[test]
+fn a_failing_juel_cell_names_its_rule_and_column() {
+    let problem = evaluate(&file(FLOWABLE, &table("", "", &[("-", "1"), ("> 1", "2")])), "d", "{}").unwrap_err();
+    assert_eq!(problem.message, "Na decisão 'd', regra 2, coluna 'x': a variável 'x' não existe.");
+}
+
+#[test]
+fn a_default_stands_in_and_allowed_values_are_enforced() {
+    let output = text("outputValues", "[0..5]") + &text("defaultOutputEntry", "0");
+    let file = file("", &table("", &output, &[("> 1", "x")]));
+    let outcome = evaluate(&file, "d", r#"{"x": 1}"#).unwrap();
+    assert_eq!((outcome.value, outcome.matched_rules), (json!(0), vec![]));
+    assert_eq!(evaluate(&file, "d", r#"{"x": 6}"#).unwrap_err().code, "invalid_value");
+}
+
+#[test]
+fn a_single_hit_sets_its_outputs_and_a_multiple_one_sets_a_list() {
+    let variables = |policy, x| {
+        let file = file(FLOWABLE, &table(&format!("hitPolicy='{policy}'"), "", RULES));
+        Value::from(evaluate(&file, "d", &format!(r#"{{"x": {x}}}"#)).unwrap().variables)
+    };
+    assert_eq!([variables("FIRST", 25), variables("FIRST", 99)], [json!({"y": 2}), json!({})]);
+    assert_eq!([variables("COLLECT", 25), variables("COLLECT", 99)], [json!({"d": [{"y": 2}]}), json!({"d": []})]);
+}
+
+#[test]
+fn only_rules_that_can_both_match_overlap() {
+    for (first, second, overlaps) in [
+        ("< 10", ">= 10", false),
+        ("<= 10", "[10..20]", true),
+        ("[1..10)", "[10..20], 0", false),
+        (r#""a", "b""#, r#"not("a")"#, true),
+        ("== 'a'", "!= 'a'", false),
+        ("-", "true", true),
+        (r#"< date("2030-01-01")"#, r#"> @"2029-06-01""#, true),
+        ("< limit", "> 5", false),
+    ] {
+        let file = file("", &table("", "", &[(first, "1"), (second, "2")]));
+        assert_eq!(
+            esteira_dmn::read(file.as_bytes()).unwrap().warnings.len(),
+            usize::from(overlaps),
+            "{first} | {second}"
+        );
+    }
+}
+
+#[test]
+fn rules_are_replaced_in_a_file_with_prefixes_and_any_encoding() {
+    let prefixed =
+        file("", &table("", "", RULES)).replace('<', "<m:").replace("<m:/", "</m:").replace("xmlns", "xmlns:m");
+    let utf16: Vec<u8> = prefixed.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let (id, description) = (Some("a\"b".into()), Some("Não & <sim>".into()));
+    let rules = [Row { id, description, inputs: vec!["< 1".into()], outputs: vec!["7".into()], annotations: vec![] }];
+    let edited = esteira_dmn::with_rules(&utf16, "d", &rules).unwrap();
+    assert_eq!(Sheet::of(&edited, "d").unwrap().unwrap().rules, rules);
+    assert_eq!(evaluate(str::from_utf8(&edited).unwrap(), "d", r#"{"x": 0}"#).unwrap().value, 7);
+}
