@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use esteira_core::{Error, Result, UserId};
 use esteira_engine::{
-    Command, Context, Effect, EndedCall, Event, Failure, Library, Model, Need, Retries, Status, Step, TokenId, WaitKind,
+    Command, Context, Decided, Effect, EndedCall, Event, Failure, Library, Model, Need, Retries, Status, Step, TokenId,
+    WaitKind,
 };
 use esteira_store::{Db, Stored, Tx};
 use jiff::tz::TimeZone;
@@ -12,7 +13,7 @@ use jiff::tz::TimeZone;
 use crate::definitions::Models;
 use crate::history::{self, Entry};
 use crate::instances::{EndedCalls, Instance};
-use crate::{BotRuns, events, tasks};
+use crate::{BotRuns, Decisions, events, tasks};
 
 /// The code of a run's failure that nothing caught. Only its retry makes a new run.
 pub const BOT_FAILED: &str = "bot_failed";
@@ -20,6 +21,7 @@ pub const RESULT_PENDING: &str = "run_result_pending";
 
 pub struct Driver {
     pub models: Models,
+    pub decisions: Arc<Decisions>,
     pub runs: Arc<dyn BotRuns>,
 }
 
@@ -77,11 +79,12 @@ impl Driver {
         if instance.state.status() != Status::Running {
             instance.ended = Some(db.now());
         }
-        step.effects.into_iter().for_each(|effect| note(instance, effect));
+        let mut decided = Vec::new();
+        step.effects.into_iter().for_each(|effect| note(instance, effect, &mut decided));
         let unsaved = &mut instance.unsaved;
         unsaved.interrupts |= interrupts;
         if !step.history.is_empty() || !step.called.is_empty() {
-            unsaved.history.push(Entry { at: db.now(), events: step.history, called: step.called, completed });
+            unsaved.history.push(Entry { at: db.now(), events: step.history, called: step.called, decided, completed });
         }
         Ok(())
     }
@@ -155,6 +158,10 @@ impl Driver {
                 let found = Box::pin(self.models.find(db, &name)).await?;
                 library.add_model(name, found);
             }
+            Need::Decision(key) => {
+                let found = Box::pin(self.decisions.current(db, &key)).await?;
+                library.add_decision(key, found.map(|it| (it.version, it.decision)));
+            }
         }
         Ok(())
     }
@@ -173,11 +180,12 @@ fn with_context<T>(db: &Db, instance: &Instance, by: Option<UserId>, run: impl F
     }))
 }
 
-fn note(instance: &mut Instance, effect: Effect) {
+fn note(instance: &mut Instance, effect: Effect, decided: &mut Vec<Decided>) {
     match effect {
         Effect::QueueRun { wait, request } => instance.ask_for_run(wait, request),
         Effect::CancelRun { wait, activity_id } => instance.give_up_run(wait, activity_id),
         Effect::Broadcast(signal) => instance.unsaved.signals.push(signal),
+        Effect::Decided(decision) => decided.push(*decision),
         Effect::CallEnded(call) => instance.unsaved.ended_calls.push(*call),
     }
 }

@@ -48,9 +48,10 @@ type Group = State<Arc<Process>>;
 
 impl Process {
     pub fn new(storage: &Storage, runs: Arc<dyn BotRuns>) -> Self {
-        let driver = Arc::new(Driver { models: Models::default(), runs });
+        let decisions = Arc::new(Decisions::new(storage.clone()));
+        let driver = Arc::new(Driver { models: Models::default(), decisions: decisions.clone(), runs });
         Self {
-            decisions: Arc::new(Decisions::new(storage.clone())),
+            decisions,
             definitions: Definitions::new(storage.clone(), driver.clone()),
             events: Events::new(storage.clone(), driver.clone()),
             connectors: Connectors::new(storage.clone()),

@@ -1,5 +1,6 @@
 //! What an evaluation gives.
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::Variables;
@@ -18,7 +19,7 @@ pub struct Outcome {
     pub variables: Variables,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MatchedRule {
     /// The key of the decision, or the name of the knowledge model, that holds the table.
     pub decision: String,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use esteira_dmn::MatchedRule;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
@@ -115,6 +116,20 @@ pub enum Effect {
     Broadcast(Event),
     /// A called instance has left the state.
     CallEnded(Box<EndedCall>),
+    /// For the history.
+    Decided(Box<Decided>),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Decided {
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub instance: TokenId,
+    pub activity_id: Arc<str>,
+    pub key: String,
+    pub version: u32,
+    pub rules: Vec<MatchedRule>,
+    /// Those that the step set.
+    pub variables: Variables,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -29,7 +29,7 @@ use serde::{Deserialize, Serialize};
 
 pub use bpmn::elements::start_event::Starter;
 pub use call::Call;
-pub use command::{BotFailure, BotName, BotOutcome, BotRequest, Command, Context, Effect, EndedCall, Event};
+pub use command::{BotFailure, BotName, BotOutcome, BotRequest, Command, Context, Decided, Effect, EndedCall, Event};
 pub use elements::connector::{CONNECTORS, Connector, Parameter};
 pub use failure::Failure;
 pub use finding::{Finding, Severity};

@@ -1,8 +1,10 @@
-//! The tenant's other models, as far as the service has loaded them. A step that needs one more fails with a
+//! The tenant's other models and its decisions, as far as the service has loaded them. A step that needs one more fails with a
 //! [`Need`], and is run again once that has been met.
 
 use std::collections::HashMap;
 use std::sync::Arc;
+
+use esteira_dmn::Decision;
 
 use crate::{Failure, Model};
 
@@ -16,11 +18,14 @@ pub struct ModelName {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Need {
     Model(ModelName),
+    /// By its key.
+    Decision(String),
 }
 
 #[derive(Debug, Default)]
 pub struct Library {
     models: HashMap<ModelName, Option<(u32, Arc<Model>)>>,
+    decisions: HashMap<String, Option<(u32, Decision)>>,
 }
 
 impl Library {
@@ -34,6 +39,15 @@ impl Library {
             self.models.insert(ModelName { version: Some(version), ..name.clone() }, found.clone());
         }
         self.models.insert(name, found);
+    }
+
+    pub fn add_decision(&mut self, key: String, found: Option<(u32, Decision)>) {
+        self.decisions.insert(key, found);
+    }
+
+    pub(crate) fn decision(&self, key: &str) -> Result<Option<(u32, &Decision)>, Failure> {
+        let found = self.decisions.get(key).ok_or_else(|| Failure::needing(Need::Decision(key.to_owned())))?;
+        Ok(found.as_ref().map(|(version, decision)| (*version, decision)))
     }
 
     pub(crate) fn model(&self, name: ModelName) -> Result<Option<(u32, &Model)>, Failure> {

@@ -162,6 +162,14 @@ impl Tokens {
         Some(token)
     }
 
+    pub(crate) fn move_below(&mut self, parent: TokenId, ids: Vec<TokenId>) {
+        for id in ids {
+            if let Some(token) = self.remove(id) {
+                self.insert(id, Token { parent, ..token });
+            }
+        }
+    }
+
     pub(crate) fn parent(&self, id: TokenId) -> TokenId {
         self.get(id).map_or(ROOT, |token| token.parent)
     }

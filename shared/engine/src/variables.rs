@@ -18,6 +18,12 @@ pub(crate) fn storable(value: &Value) -> Result<(), esteira_expr::Error> {
     weigh(value, MAX_RECEIVED_DEPTH - 1).map(drop)
 }
 
+/// Refuses a variable that could be saved but not loaded again.
+pub(crate) fn check(name: &str, value: &Value) -> Result<(), Failure> {
+    let checked = check_name(name).and_then(|()| weigh(value, MAX_RECEIVED_DEPTH)).map(drop);
+    checked.map_err(|error| Failure::new(error.code, format!("A variável '{}' foi recusada: {error}.", excerpt(name))))
+}
+
 pub(crate) fn weight(variables: &Variables) -> usize {
     variables.iter().map(|(name, value)| name.len() + weigh(value, usize::MAX).unwrap_or_default()).sum()
 }
@@ -86,11 +92,7 @@ impl State {
 impl Run<'_> {
     /// Stores variables that came from outside, as seen from `token`.
     pub(crate) fn receive(&mut self, token: TokenId, variables: Variables) -> Result<(), Failure> {
-        for (name, value) in &variables {
-            check_name(name).and_then(|()| weigh(value, MAX_RECEIVED_DEPTH)).map_err(|error| {
-                Failure::new(error.code, format!("A variável '{}' foi recusada: {error}.", excerpt(name)))
-            })?;
-        }
+        variables.iter().try_for_each(|(name, value)| check(name, value))?;
         let (instance, is_watched) = (self.state.tokens.instance_of(token), self.model_at(token)?.watches_variables);
         let writer = Writer { element: self.state.tokens.get(token).map(|it| it.element.clone()), received: true };
         for name in variables.keys().filter(|name| self.state.holder_id(token, name) == instance) {

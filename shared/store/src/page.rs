@@ -73,6 +73,14 @@ pub struct Window {
 }
 
 impl Window {
+    /// For a list that is answered whole by default.
+    pub fn if_asked<T>(&self, all: Vec<T>) -> Vec<T> {
+        if self.page.is_none() && self.size.is_none() {
+            return all;
+        }
+        all.into_iter().skip(self.offset()).take(self.size()).collect()
+    }
+
     pub fn size(&self) -> usize {
         self.size.unwrap_or(100).clamp(1, 200) as usize
     }

@@ -12,3 +12,4 @@ pub use compiled::Deployed;
 pub use records::audit;
 pub use routes::routes;
 pub use service::Decisions;
+pub use views::MatchedRuleView;

@@ -1,5 +1,5 @@
 use esteira_core::{UserId, valid};
-use esteira_dmn::{Column, Kind, Outcome, Problem, Row, Sheet, Variables};
+use esteira_dmn::{Column, Kind, MatchedRule, Outcome, Problem, Row, Sheet, Variables};
 use garde::Validate;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -155,22 +155,28 @@ pub struct Evaluation {
     #[schema(value_type = Vec<Object>)]
     results: Vec<Variables>,
     /// In every table that was consulted.
-    matched_rules: Vec<MatchedRule>,
+    matched_rules: Vec<MatchedRuleView>,
     version: u32,
 }
 
 #[derive(Serialize, ToSchema)]
-struct MatchedRule {
+#[schema(as = MatchedRule)]
+pub struct MatchedRuleView {
     decision: String,
     /// From 1.
     number: usize,
     id: Option<String>,
 }
 
+impl From<MatchedRule> for MatchedRuleView {
+    fn from(MatchedRule { decision, number, id }: MatchedRule) -> Self {
+        Self { decision, number, id }
+    }
+}
+
 impl Evaluation {
     pub(super) fn new(version: u32, Outcome { value, results, matched_rules, .. }: Outcome) -> Self {
-        let rule = |esteira_dmn::MatchedRule { decision, number, id }| MatchedRule { decision, number, id };
-        Self { value, results, matched_rules: matched_rules.into_iter().map(rule).collect(), version }
+        Self { value, results, matched_rules: matched_rules.into_iter().map(Into::into).collect(), version }
     }
 }
 

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use esteira_core::UserId;
-use esteira_engine::{HistoryEvent, TokenId};
+use esteira_engine::{Decided, HistoryEvent, TokenId};
 use esteira_store::{Sequence, Tx};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -17,6 +17,8 @@ pub struct Entry {
     /// Those of each called instance.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub called: BTreeMap<TokenId, Vec<HistoryEvent>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub decided: Vec<Decided>,
     /// The task that this step completed, and who did it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub completed: Option<(TokenId, UserId)>,

@@ -2,15 +2,16 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use esteira_core::{Result, UserId};
-use esteira_engine::{Activity, ActivityStatus, TokenId};
-use esteira_store::{Page, PageRequest, Storage};
+use esteira_engine::{Activity, ActivityStatus, Decided, TokenId, Variables};
+use esteira_store::{Db, Page, PageRequest, Storage};
 use jiff::Timestamp;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::records::HISTORY;
+use super::records::{Entry, HISTORY};
+use crate::decisions::MatchedRuleView;
 use crate::driver::Driver;
-use crate::instances::{InstanceDetail, InstanceFilter, InstanceRef, InstanceView, Stage, Viewer};
+use crate::instances::{InstanceDetail, InstanceFilter, InstanceRef, InstanceView, Part, Stage, Viewer};
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -25,6 +26,19 @@ pub struct ActivityView {
     end_time: Option<Timestamp>,
     /// Who completed a user task.
     completed_by: Option<UserId>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct DecisionStepView {
+    activity_id: String,
+    decision_key: String,
+    version: u32,
+    time: Timestamp,
+    matched_rules: Vec<MatchedRuleView>,
+    /// Those that the step set.
+    #[schema(value_type = Object)]
+    variables: Variables,
 }
 
 pub struct History {
@@ -50,11 +64,26 @@ impl History {
         viewer.detail(&self.storage.tenant(viewer), id).await
     }
 
+    pub async fn decisions(&self, viewer: &Viewer<'_>, id: InstanceRef) -> Result<Vec<DecisionStepView>> {
+        let db = self.storage.tenant(viewer);
+        let entries = entries(&db, id, &viewer.part(&db, id).await?.1).await?;
+        let steps = entries.into_iter().flat_map(|entry| entry.decided.into_iter().map(move |it| (entry.at, it)));
+        let view = |(time, step): (_, Decided)| DecisionStepView {
+            activity_id: step.activity_id.to_string(),
+            decision_key: step.key,
+            version: step.version,
+            time,
+            matched_rules: step.rules.into_iter().map(Into::into).collect(),
+            variables: step.variables,
+        };
+        Ok(steps.filter(|(_, step)| step.instance == id.1).map(view).collect())
+    }
+
     pub async fn activities(&self, viewer: &Viewer<'_>, id: InstanceRef) -> Result<Vec<ActivityView>> {
         let db = self.storage.tenant(viewer);
         let (_, part) = viewer.part(&db, id).await?;
         let model = self.driver.models.get(&db, &part.row.2.0, part.row.2.1).await?;
-        let entries = HISTORY.slice(&db, id.0, part.history.start, part.history.len() as u32).await?;
+        let entries = entries(&db, id, &part).await?;
         let completers: HashMap<_, _> = entries.iter().filter_map(|entry| entry.completed).collect();
         let view = |Activity { activity_id, status, start, end, token }| ActivityView {
             activity_name: model.element_name(&activity_id).map(str::to_owned),
@@ -75,4 +104,8 @@ impl History {
         });
         Ok(esteira_engine::activities(steps).into_iter().map(view).collect())
     }
+}
+
+async fn entries(db: &Db, id: InstanceRef, part: &Part) -> Result<Vec<Entry>> {
+    HISTORY.slice(db, id.0, part.history.start, part.history.len() as u32).await
 }

@@ -35,7 +35,7 @@ pub(crate) enum Trigger {
     Variable(VariableListener),
     /// Needs no token: a throw finds it in the model.
     Thrown(Catcher),
-    /// Only points at its activity's handler.
+    /// Only points at its activity's handler, or marks an event subprocess as one.
     Compensation,
 }
 

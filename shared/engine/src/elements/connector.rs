@@ -2,7 +2,7 @@
 
 use esteira_expr::{Expression, excerpt};
 
-use super::{Kind, bot_task, call_activity, service_task};
+use super::{Kind, bot_task, call_activity, decision_task, service_task};
 use crate::ModelKind;
 use crate::read::{Element, Reader};
 
@@ -53,6 +53,19 @@ pub const CONNECTORS: &[Connector] = &[
         settings: &[required("topic"), optional("doNotIncludeVariables")],
         fields: &[],
         read: bot_task::read_external_worker,
+    },
+    Connector {
+        name: "dmn",
+        summary: "Avalia uma decisão DMN.",
+        settings: &[optional("resultVariable")],
+        fields: &[
+            required("decisionTableReferenceKey"),
+            optional("decisionTaskThrowErrorOnNoHits"),
+            // Flowable's editor writes these two. There is no default tenant, and no deployment to share.
+            optional("fallbackToDefaultTenant"),
+            optional("sameDeployment"),
+        ],
+        read: decision_task::read,
     },
     Connector {
         name: "case",

@@ -6,6 +6,7 @@ pub(crate) mod call_activity;
 pub(crate) mod catch_event;
 pub(crate) mod catching;
 pub(crate) mod connector;
+pub(crate) mod decision_task;
 pub(crate) mod listeners;
 pub(crate) mod mapping;
 pub(crate) mod named;
@@ -41,6 +42,7 @@ pub(crate) enum Kind {
     Action(Action),
     BotTask(Box<bot_task::BotTask>),
     Call(Box<call_activity::CallActivity>),
+    Decision(Box<decision_task::DecisionTask>),
     ExclusiveGateway,
     ParallelGateway,
     InclusiveGateway,
@@ -67,8 +69,13 @@ impl Kind {
         self.triggers().iter().find_map(|it| if let Trigger::Condition(it) = it { Some(it) } else { None })
     }
 
-    pub(crate) fn is_compensation_boundary(&self) -> bool {
+    pub(crate) fn catches_compensation(&self) -> bool {
         matches!(self.triggers(), [Trigger::Compensation])
+    }
+
+    /// It runs on something else of the tenant's.
+    pub(crate) fn uses_library(&self) -> bool {
+        matches!(self, Self::Call(_) | Self::Decision(_))
     }
 
     pub(crate) fn thrown(&self) -> Option<&Throw> {
@@ -100,6 +107,7 @@ pub(crate) fn act<'a>(run: &mut Run<'a>, path: Path<'a>, via: Option<&'a Flow>) 
         Kind::Action(action) => service_task::enter(run, path, action),
         Kind::BotTask(task) => task.enter(run, path),
         Kind::Call(call) => call.enter(run, path),
+        Kind::Decision(task) => task.enter(run, path),
         Kind::ComplexGateway(_) => complex_gateway::enter(run, path, via),
         Kind::ExclusiveGateway => exclusive_gateway::enter(run, path),
         Kind::ParallelGateway | Kind::InclusiveGateway => join::enter(run, path, via),

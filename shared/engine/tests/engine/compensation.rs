@@ -35,3 +35,14 @@ fn a_cancelled_transaction_stops_compensates_and_then_leaves_by_its_boundary() {
     assert_eq!(instance.complete("decide").pending(), "undoB");
     assert_eq!(instance.complete("undoB").pending(), "cancelled");
 }
+
+#[test]
+fn a_compensation_event_subprocess_decides_what_is_undone_in_its_subprocess() {
+    let undo = "<compensateEventDefinition/>";
+    let handler = crate::builder::start_on("asked", true, undo).user("tell").throw("inner", undo);
+    let inside = start("in").task("book").undone_by("book", "userTask", "unbook", "").on_event("handler", handler);
+    let mut instance = start("s").subprocess("sub", inside).throw("undo", undo).user("next").run();
+    assert_eq!(instance.pending(), "tell");
+    assert_eq!(instance.complete("tell").pending(), "unbook");
+    assert_eq!(instance.complete("unbook").pending(), "next");
+}

@@ -201,7 +201,7 @@ fn check_runs(instance: &Instance, queued: &mut BTreeSet<TokenId>) {
         assert!(match effect {
             Effect::QueueRun { wait, .. } => queued.insert(*wait),
             Effect::CancelRun { wait, .. } => queued.remove(wait),
-            Effect::Broadcast(_) | Effect::CallEnded(_) => true,
+            _ => true,
         });
     }
     assert_eq!(*queued, instance.state.waits().filter(|wait| wait.kind == WaitKind::Bot).map(|wait| wait.id).collect());

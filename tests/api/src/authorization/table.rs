@@ -140,6 +140,7 @@ pub const TABLE: &[(&str, Who, &str)] = &[
     ("GET /api/a/history/instances", Members, ""),
     ("GET /api/a/history/instances/{instance}", Members, ""),
     ("GET /api/a/history/instances/{instance}/activities", Members, ""),
+    ("GET /api/a/history/instances/{instance}/decisions", Members, ""),
     ("GET /api/a/tasks", Members, ""),
     ("GET /api/a/tasks/{task}", People, ""),
     ("POST /api/a/tasks/{task}/claim", People, ""),

@@ -1,4 +1,4 @@
-use crate::support::models::{extensions, process};
+use crate::support::models::{discount, dmn, extensions, process};
 use crate::support::{World, assert_has, column, json, text};
 
 fn step(attributes: &str, content: &str) -> String {
@@ -45,7 +45,29 @@ async fn an_external_worker_is_the_bot_of_its_topic_and_gives_variables_back(wor
     );
 }
 
+async fn a_decision_step_sets_its_outputs_and_records_the_rules_that_fired(world: &World) {
+    let firm = world.firm().await;
+    let fields = r#"<flowable:field name="decisionTableReferenceKey" stringValue="discount"/>
+        <flowable:field name="decisionTaskThrowErrorOnNoHits" stringValue="true"/>"#;
+    firm.deploy(step(r#"flowable:type="dmn""#, &extensions(fields))).await;
+    let start = async |total| {
+        firm.admin.post("/api/a/instances", json!({"definitionKey": "filing", "variables": {"total": total}})).await
+    };
+    start(2_000).await.fails(400, "decision_not_found");
+    firm.admin.upload("/api/a/decisions", dmn(&discount("discount").replace("&lt; 1000", "[1..1000)"))).await.is(201);
+    start(0).await.fails(400, "no_rule_matched");
+    let instance = start(2_000).await.is(201);
+    let amount = &instance["variables"]["amount"];
+    assert_eq!(amount.as_f64(), Some(200.0));
+    assert_has(
+        &firm.admin.get(&format!("/api/a/history/instances/{}/decisions", text(&instance["id"]))).await.ok(),
+        json!([{"activityId": "file", "decisionKey": "discount", "version": 1, "variables": {"amount": amount},
+            "matchedRules": [{"decision": "discount", "number": 2, "id": "large"}]}]),
+    );
+}
+
 on_both_stores!(
+    a_decision_step_sets_its_outputs_and_records_the_rules_that_fired,
     a_java_class_is_refused_until_it_is_mapped_to_a_bot,
     an_external_worker_is_the_bot_of_its_topic_and_gives_variables_back,
 );

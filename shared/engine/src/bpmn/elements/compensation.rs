@@ -1,8 +1,9 @@
 //! Compensation: a completed activity leaves a token in its scope, which a throw later turns into a run of its
 //! handler.
 
-use crate::history::Ending;
-use crate::model::Node;
+use super::subprocess;
+use crate::elements::Kind;
+use crate::model::{Model, Node};
 use crate::read::Element;
 use crate::run::{Path, Run};
 use crate::tokens::{Token, TokenKind};
@@ -35,12 +36,22 @@ pub(super) fn record<'a>(run: &mut Run<'a>, path: &Path<'a>) -> Result<(), Failu
 /// A subprocess or a repetition that completes hands what can be compensated in it to the scope around it.
 pub(crate) fn hand_over(run: &mut Run, scope: TokenId) -> Result<(), Failure> {
     let records: Vec<_> = run.state.tokens.compensables(scope).collect();
-    let Some(token) = run.state.tokens.get(scope).filter(|_| !records.is_empty()) else { return Ok(()) };
-    let (node, parent) = (run.node_of(token)?, token.parent);
-    let inherited = match token.kind {
-        TokenKind::Loop(_) => Variables::new(),
+    let (model, node) = (run.model_at(scope)?, run.node_at(scope)?);
+    let Some(token) = run.state.tokens.get(scope) else { return Ok(()) };
+    let parent = token.parent;
+    let inherited = match (&token.kind, node.kind.body()) {
+        (TokenKind::Loop(_), _) => Variables::new(),
         // A subprocess with a handler of its own is compensated by that alone.
-        _ if node.kind.body().is_some() && node.compensation.is_none() => token.locals.clone(),
+        (_, Some(body)) if node.compensation.is_none() && !is_handler(model, node) => {
+            if let Some(start) = model.each(&body.handlers).find(|start| start.kind.catches_compensation()) {
+                let record = Path { node: start, scope: parent, locals: token.locals.clone() };
+                run.spend(node, weight(&record.locals))?;
+                let record = run.open(record, TokenKind::Compensable(node.id.clone()))?;
+                run.state.tokens.move_below(record, records);
+                return Ok(());
+            }
+            if records.is_empty() { Variables::new() } else { token.locals.clone() }
+        }
         _ => return Ok(()),
     };
     run.spend(node, records.len().saturating_mul(size_of::<Token>() + weight(&inherited)))?;
@@ -54,30 +65,45 @@ pub(crate) fn hand_over(run: &mut Run, scope: TokenId) -> Result<(), Failure> {
     Ok(())
 }
 
+/// Whether it is an event subprocess that compensation starts.
+fn is_handler(model: &Model, node: &Node) -> bool {
+    node.kind.is_event_subprocess()
+        && node.kind.body().is_some_and(|body| model.nodes[body.start].kind.catches_compensation())
+}
+
 impl Compensate {
     /// What cancelling a transaction does.
     pub(super) const ALL: Self = Self { activity: None, waits: true };
 
     /// Starts the handlers, that of the last activity to complete first.
     pub(super) fn enter<'a>(&self, run: &mut Run<'a>, path: Path<'a>) -> Result<(), Failure> {
-        let records = self.take_records(run, path.node, path.scope)?;
+        let records = self.records(run, path.node, path.scope)?;
         let mut scope = path.scope;
         if self.waits && !records.is_empty() {
             scope = run.open(path, TokenKind::Scope)?;
         } else {
             run.pass(path);
         }
-        records
-            .into_iter()
-            .try_for_each(|record| run.enter(Path { node: run.node_of(&record)?, scope, locals: record.locals }, None))
+        for id in records.into_iter().rev() {
+            let (node, inside) = (run.node_at(id)?, run.state.tokens.compensables(id).collect());
+            let Some(Token { locals, .. }) = run.state.tokens.remove(id) else { continue };
+            if let Kind::EventStart(_) = node.kind {
+                let handler = subprocess::open_by_event(run, Path { node, scope, locals })?;
+                run.state.tokens.move_below(handler, inside);
+            } else {
+                run.enter(Path { node, scope, locals }, None)?;
+            }
+        }
+        Ok(())
     }
 
-    fn take_records(&self, run: &mut Run, event: &Node, scope: TokenId) -> Result<Vec<Token>, Failure> {
+    fn records(&self, run: &mut Run, event: &Node, scope: TokenId) -> Result<Vec<TokenId>, Failure> {
         let tokens = &run.state.tokens;
         let mut records: Vec<_> = tokens.compensables(scope).collect();
         // An event subprocess compensates on behalf of the scope that it is in.
         if let Some(token) = tokens.get(scope).filter(|token| token.instance != scope)
             && run.node_of(token)?.kind.is_event_subprocess()
+            && !is_handler(run.model_at(scope)?, run.node_of(token)?)
         {
             records.extend(tokens.compensables(token.parent));
             records.sort_unstable();
@@ -88,6 +114,6 @@ impl Compensate {
             _ => true,
         });
         run.spend(event, seen)?;
-        Ok(records.into_iter().rev().filter_map(|id| run.close(id, Ending::Completed)).collect())
+        Ok(records)
     }
 }

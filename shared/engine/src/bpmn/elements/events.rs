@@ -36,12 +36,14 @@ pub(super) fn read<'x>(reader: &mut Reader<'x>, event: Element<'x>, interrupts: 
 fn read_trigger<'x>(reader: &mut Reader<'x>, event: Element<'x>, definition: Element<'x>) -> Option<Trigger> {
     let catches_throws = event.tag() == "boundaryEvent" || event.parent().is_some_and(Element::is_event_subprocess);
     let catches_throws = catches_throws && event.tag() != "intermediateCatchEvent";
+    let is_in_the_process = event.parent().and_then(Element::parent).is_some_and(|it| it.tag() == "process");
     let mut caught = |thrown| Trigger::Thrown(throwing::read_catcher(reader, definition, thrown));
     Some(match (definition.tag(), event.tag()) {
         ("errorEventDefinition", _) if catches_throws => caught(Thrown::Error),
         ("escalationEventDefinition", _) if catches_throws => caught(Thrown::Escalation),
         ("cancelEventDefinition", "boundaryEvent") => caught(Thrown::Cancel),
         ("compensateEventDefinition", "boundaryEvent") => Trigger::Compensation,
+        ("compensateEventDefinition", _) if catches_throws && !is_in_the_process => Trigger::Compensation,
         ("timerEventDefinition", _) => Trigger::Timer(timer::read(reader, definition)?),
         ("conditionalEventDefinition", _) => Trigger::Condition(conditional::read(reader, definition)?),
         ("messageEventDefinition", _) => Trigger::Named(named::message(reader, definition)?),

@@ -51,16 +51,21 @@ pub(super) fn start_by_event<'a>(
     start: &'a Node,
     interrupts: bool,
 ) -> Result<(), Failure> {
-    let nodes = &run.model_at(scope)?.nodes;
-    let node = start.host.map(|index| &nodes[index]);
-    let (node, body) = node.and_then(|node| Some((node, node.kind.body()?))).ok_or_else(|| mismatch(&start.id))?;
     if interrupts {
         sweep(run, scope)?;
     }
-    let mut path = Path::new(node, scope);
+    open_by_event(run, Path::new(start, scope)).map(drop)
+}
+
+/// Opens the event subprocess whose start event `path` is at.
+pub(super) fn open_by_event<'a>(run: &mut Run<'a>, path: Path<'a>) -> Result<TokenId, Failure> {
+    let (start, nodes) = (path.node, &run.model_at(path.scope)?.nodes);
+    let node = start.host.map(|index| &nodes[index]);
+    let (node, body) = node.and_then(|node| Some((node, node.kind.body()?))).ok_or_else(|| mismatch(&start.id))?;
+    let mut path = Path { node, ..path };
     run.notify(&mut path, &node.listeners.start)?;
     let own = open(run, path, body)?;
-    run.enter(Path::new(start, own), None)
+    run.enter(Path::new(start, own), None).map(|()| own)
 }
 
 /// A scope in which only event subprocesses are left is completing, and starts no more of them.

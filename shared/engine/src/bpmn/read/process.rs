@@ -72,7 +72,7 @@ pub(super) fn read<'x>(reader: &mut Reader<'x>, process: Element<'x>) -> Model {
         key,
         starts,
         watches_variables: std::mem::take(&mut builder.reader.watches_variables),
-        uses_library: builder.nodes.iter().any(|node| matches!(node.kind, Kind::Call(_))),
+        uses_library: builder.nodes.iter().any(|node| node.kind.uses_library()),
         name: process.attribute("name").map(str::to_owned),
         documentation: process.documentation(),
         body,

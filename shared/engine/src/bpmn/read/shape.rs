@@ -34,7 +34,7 @@ impl<'x> Builder<'_, 'x> {
             kind if has_flows && (is_handler || kind.is_event_subprocess()) => {
                 ("invalid_flow", "subprocessos de evento e atividades de compensação não podem ter fluxos de sequência")
             }
-            kind if has_flows && kind.is_compensation_boundary() => {
+            kind @ Kind::Boundary(_) if has_flows && kind.catches_compensation() => {
                 ("invalid_flow", "um evento de compensação liga-se por uma associação, e não por um fluxo")
             }
             Kind::Throw(ThrowEvent { throw: Throw::Cancel, .. })
@@ -79,7 +79,7 @@ impl<'x> Builder<'_, 'x> {
         let needs_no_exit = is_handler
             || node.tag == "endEvent"
             || node.kind.is_event_subprocess()
-            || node.kind.is_compensation_boundary()
+            || node.tag == "boundaryEvent" && node.kind.catches_compensation()
             || element.parent().is_some_and(|scope| scope.tag() == "adHocSubProcess");
         if !is_reached {
             self.reader.advise(element, "unreachable_element", "nenhum caminho leva do início a este elemento");

@@ -22,7 +22,7 @@ impl<'x> Builder<'_, 'x> {
         self.nodes[event].host = Some(index);
         self.nodes[index].boundaries.push(event);
         let kind = &self.nodes[event].kind;
-        if kind.is_compensation_boundary() {
+        if kind.catches_compensation() {
             return self.assign_handler(boundary, index, members);
         }
         if kind.triggers().iter().any(|it| matches!(it, Trigger::Thrown(it) if it.thrown == Thrown::Cancel)) {
