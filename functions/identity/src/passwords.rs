@@ -8,7 +8,7 @@ use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 use esteira_core::{Error, Result, valid};
 use tokio::sync::Semaphore;
 
-const AT_ONCE: usize = 2;
+const MOST_AT_ONCE: usize = 4;
 
 /// The rule for a new password.
 pub fn acceptable(password: &str, _: &()) -> garde::Result {
@@ -20,7 +20,9 @@ pub struct Passwords(Arc<Semaphore>);
 
 impl Default for Passwords {
     fn default() -> Self {
-        Self(Arc::new(Semaphore::new(AT_ONCE)))
+        // Anyone can send logins, so they never get more than half of the cores.
+        let half = std::thread::available_parallelism().map_or(1, |cores| cores.get() / 2);
+        Self(Arc::new(Semaphore::new(half.clamp(1, MOST_AT_ONCE))))
     }
 }
 

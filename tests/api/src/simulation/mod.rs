@@ -7,6 +7,7 @@
 //! `ESTEIRA_SEEDS=100..200` picks the seeds. A seed repeats exactly.
 
 mod agents;
+mod alerts;
 mod cluster;
 mod conversations;
 mod errors;
@@ -40,6 +41,7 @@ async fn simulate(seed: u64) -> (u64, u64) {
     let (agents, invoices, runs) = (Agents::new(&firm).await, Invoices::new(&firm).await, QueuedRuns::default());
     let other_firm = Firm::new(&cluster.world, "other").await;
     let tally = conversations::prepare(&other_firm).await;
+    alerts::hire_manager(&firm).await;
     cluster.weather.begin_storm();
     let time = async {
         for tick in 0..MOST_TICKS {
@@ -80,6 +82,7 @@ async fn simulate(seed: u64) -> (u64, u64) {
     conversations::check(&other_firm, &tally).await;
     runs.check(&firm).await;
     errors::check(&firm).await;
+    alerts::check(&cluster.world, &firm).await;
     cluster.world.assert_consistent().await;
     for pause in [60 * SECOND, 31 * 24 * HOUR] {
         cluster.world.pass(pause).await;
