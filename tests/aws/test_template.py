@@ -12,7 +12,7 @@ LINKED_BY = {
     "esteira_process::instances::routes": {"process", "web"},
     "esteira_bots::agents::routes": {"bots", "web"},
     "esteira_telemetry::ingest::routes": {"telemetry", "web"},
-    "esteira_engine::bpmn::step": {"process", "engine", "tick", "web"},
+    "esteira_engine::step": {"process", "engine", "tick", "web"},
     "utoipa_swagger_ui": {"web"},
     "aws_sdk_dynamodb::operation": set(template.functions()) - {"web"},
     "aws_sdk_sfn::operation": {"process", "bots", "engine", "tick"},
