@@ -10,22 +10,24 @@ RULES = 1000
 NAMESPACES = {"FEEL": "https://example.com/dmn", "JUEL": "http://www.flowable.org/dmn"}
 
 
-def text(tag, content):
-    return f"<{tag}><text><![CDATA[{content}]]></text></{tag}>"
+def text(tag, content, identifier):
+    return f'<{tag} id="{identifier}"><text><![CDATA[{content}]]></text></{tag}>'
 
 
 def table(namespace):
     """Bands of an amount. The input is in the last, and every rule is decided only by its third cell."""
 
     def rule(band):
-        cells = "".join(text("inputEntry", cell) for cell in ('"SP"', f">= {band * 10}", f"< {band * 10 + 10}"))
-        return f'<rule id="r{band}">{cells}{text("outputEntry", band)}</rule>'
+        tests = enumerate(('"SP"', f">= {band * 10}", f"< {band * 10 + 10}"))
+        cells = "".join(text("inputEntry", test, f"r{band}c{n}") for n, test in tests)
+        return f'<rule id="r{band}">{cells}{text("outputEntry", band, f"r{band}o")}</rule>'
 
-    inputs = "".join(f"<input>{text('inputExpression', name)}</input>" for name in ("state", "amount", "amount"))
+    names = enumerate(("state", "amount", "amount"))
+    inputs = "".join(f'<input id="i{n}">{text("inputExpression", name, f"e{n}")}</input>' for n, name in names)
     return (
         f'<definitions xmlns="https://www.omg.org/spec/DMN/20191111/MODEL/" namespace="{namespace}">'
-        f'<decision id="rate"><decisionTable>{inputs}<output name="band"/>{"".join(map(rule, range(RULES)))}'
-        "</decisionTable></decision></definitions>"
+        f'<decision id="rate"><decisionTable id="t">{inputs}<output id="o" name="band"/>'
+        f"{''.join(map(rule, range(RULES)))}</decisionTable></decision></definitions>"
     )
 
 

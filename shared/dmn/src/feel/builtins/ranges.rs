@@ -43,14 +43,14 @@ fn overlap(at: Positions) -> bool {
 
 fn relate(call: &mut Call, holds: fn(Positions) -> bool) -> Option<Value> {
     // An end that is left out lies just inside its value.
-    let ends = |value| match value {
-        &Value::Range(ref range) => {
+    let ends = |index| match call.get(index) {
+        Value::Range(range) => {
             let [(start, has_start), (end, has_end)] = range.ends();
             [(start, i8::from(!has_start)), (end, -i8::from(!has_end))]
         }
         point => [(point, 0); 2],
     };
-    let (first, second) = (ends(call.get(0)), ends(call.get(1)));
+    let (first, second) = (ends(0), ends(1));
     let at =
         |a: usize, b: usize| Some(order(first[a].0, second[b].0, call.run.zone())?.then(first[a].1.cmp(&second[b].1)));
     Some(holds([[at(START, START)?, at(START, END)?], [at(END, START)?, at(END, END)?]]).into())
