@@ -10,7 +10,7 @@ use esteira_engine::{
 use esteira_store::{Db, Stored, Tx};
 use jiff::tz::TimeZone;
 
-use crate::definitions::Models;
+use crate::definitions::{ModelKind, Models};
 use crate::history::{self, Entry};
 use crate::instances::{EndedCalls, Instance};
 use crate::{BotRuns, Decisions, events, tasks};
@@ -73,6 +73,9 @@ impl Driver {
             bot_step = wait.filter(|wait| wait.kind == WaitKind::Bot).map(|wait| wait.activity_id.clone());
             interrupts = bot_step.is_none();
         }
+        // In a case, a task can be the event that makes another item exit.
+        interrupts |=
+            completed.is_some_and(|(task, _)| instance.row_of(instance.state.instance_of(task)).1 == ModelKind::Cmmn);
         let step = self.run(db, instance, &model, command, by).await?.map_err(|failure| refused(failure, bot_step))?;
         instance.state = step.state;
         instance.unattended = if cause == Cause::Model { instance.unattended.saturating_add(1) } else { 0 };

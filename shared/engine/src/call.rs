@@ -6,7 +6,7 @@ use esteira_expr::excerpt;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::model::mismatch;
+use crate::model::{Node, mismatch};
 use crate::run::{Path, Run};
 use crate::tokens::{ROOT, TokenKind};
 use crate::{Failure, Model, ModelKind, ModelName, TokenId, Variables, is_default, step};
@@ -60,14 +60,22 @@ impl<'a> Run<'a> {
         self.state.call(instance).map_or(self.context.business_key, |call| call.business_key.as_deref())
     }
 
-    /// Rests `path` at its element, and starts an instance below it.
-    pub(crate) fn call(&mut self, path: Path<'a>, invocation: Invocation) -> Result<TokenId, Failure> {
-        let (node, Invocation { name, kind, business_key, variables }) = (path.node, invocation);
-        let found = self.context.library.model(name.clone())?.filter(|(_, model)| model.kind == kind);
-        let (version, model) = found.ok_or_else(|| {
+    /// The model that `node` asks for, and its version.
+    pub(crate) fn callee(
+        &self,
+        node: &Node,
+        Invocation { name, kind, .. }: &Invocation,
+    ) -> Result<(u32, &'a Model), Failure> {
+        self.context.library.model(name.clone())?.filter(|(_, model)| model.kind == *kind).ok_or_else(|| {
             let cause = format!("{} '{}' não existe neste tenant", kind.noun(), excerpt(&name.key));
             Failure::at(&node.id, "called_definition_not_found", cause)
-        })?;
+        })
+    }
+
+    /// Rests `path` at its element, and starts an instance below it.
+    pub(crate) fn call(&mut self, path: Path<'a>, invocation: Invocation) -> Result<TokenId, Failure> {
+        let (version, model) = self.callee(path.node, &invocation)?;
+        let (node, Invocation { name, kind, business_key, variables }) = (path.node, invocation);
         let caller = self.state.tokens.instance_of(path.scope);
         let callers = std::iter::successors(Some(caller), |id| Some(self.state.call(*id)?.caller));
         if callers.take_while(|id| *id != ROOT).count() >= MAX_DEPTH {

@@ -3,11 +3,21 @@
 use esteira_expr::{Budget, Environment, Error, Expression, HostFunction, Reach, Script};
 use serde_json::Value;
 
-use crate::Failure;
 use crate::run::{Path, Run};
+use crate::{Failure, ModelKind};
 
 /// What `Environment::call` answers.
-pub(crate) const FUNCTIONS: &[HostFunction] = &[HostFunction { name: "task:get", arguments: 1..=1 }];
+pub(crate) fn functions(kind: ModelKind) -> &'static [HostFunction] {
+    const TASK: HostFunction = HostFunction { name: "task:get", arguments: 1..=1 };
+    match kind {
+        ModelKind::Bpmn => &[TASK],
+        ModelKind::Cmmn => &[
+            TASK,
+            HostFunction { name: "cmmn:isStageCompletable", arguments: 0..=0 },
+            HostFunction { name: "cmmn:isPlanItemCompleted", arguments: 0..=0 },
+        ],
+    }
+}
 
 #[derive(Debug)]
 pub(crate) enum Code {

@@ -10,10 +10,10 @@ use crate::code::{Action, Evaluable};
 use crate::model::Model;
 use crate::run::{Path, Run};
 use crate::state::State;
-use crate::tokens::ROOT;
+use crate::tokens::{ROOT, Token};
 use crate::variables::{Change, ChangeKind, Scratch, weight};
 use crate::xml::non_blank;
-use crate::{Context, Failure, MAX_NAME, TokenId, Variables, is_too_long};
+use crate::{Context, Failure, MAX_NAME, TokenId, Variables, cmmn, is_too_long};
 
 pub(crate) struct View<'v, 'a> {
     model: &'a Model,
@@ -27,6 +27,11 @@ pub(crate) struct View<'v, 'a> {
 }
 
 impl View<'_, '_> {
+    /// In a case, local variables are those of the plan item that the path is in.
+    fn plan_item(&self) -> Option<&Token> {
+        self.state.tokens.get(self.path.scope).filter(|token| token.standing().is_some())
+    }
+
     fn holder(&mut self, name: &str, reach: Reach) -> &mut Variables {
         let is_transient = self.scratch.transient.get(&self.instance).is_some_and(|it| it.contains_key(name));
         if reach == Reach::Transient {
@@ -34,6 +39,11 @@ impl View<'_, '_> {
         } else if is_transient {
             // It would hide the one that is set now.
             self.scratch.transient.entry(self.instance).or_default().remove(name);
+        }
+        if reach == Reach::Instance {
+            return self.state.locals_of(self.instance);
+        } else if reach == Reach::Local && self.plan_item().is_some() {
+            return self.state.locals_of(self.path.scope);
         }
         if reach == Reach::Local || self.path.locals.contains_key(name) || self.state.tokens.aggregates(self.path.scope)
         {
@@ -55,7 +65,8 @@ impl Environment for View<'_, '_> {
         let local = || self.path.locals.get(name);
         match reach {
             Reach::Transient => transient(),
-            Reach::Local => local(),
+            Reach::Local => local().or_else(|| self.plan_item()?.locals.get(name)),
+            Reach::Instance => transient().or_else(|| self.state.variables_of(self.instance).get(name)),
             Reach::Nearest => transient()
                 .or_else(local)
                 .or_else(|| self.state.visible(self.path.scope).find_map(|variables| variables.get(name))),
@@ -66,7 +77,7 @@ impl Environment for View<'_, '_> {
         let kind = ChangeKind::of_setting(self.holder(name, reach).insert(name.to_owned(), value).as_ref());
         self.note(name, reach, kind);
         let is_stored = reach != Reach::Transient && !self.path.locals.contains_key(name);
-        if is_stored && self.state.holder_id(self.path.scope, name) == self.instance {
+        if reach == Reach::Instance || is_stored && self.state.holder_id(self.path.scope, name) == self.instance {
             let writer = crate::Writer { element: Some(self.path.node.id.clone()), received: false };
             self.scratch.written.insert((self.instance, name.to_owned()), writer);
         }
@@ -109,7 +120,10 @@ impl Environment for View<'_, '_> {
         self.set_variable(name, value, if is_transient { Reach::Transient } else { Reach::Nearest });
     }
 
-    fn call(&self, _: &str, arguments: &[Value]) -> Result<Value, String> {
+    fn call(&self, function: &str, arguments: &[Value]) -> Result<Value, String> {
+        if let Some(truth) = cmmn::answer(self.state, self.path.scope, function) {
+            return Ok(truth.into());
+        }
         let id = arguments.first().map(to_text).unwrap_or_default();
         let token = id.strip_prefix(self.context.instance_id).and_then(|rest| rest.strip_prefix('-')?.parse().ok());
         let remembered = |token| self.state.remembered.values().find(|(it, _)| *it == token).map(|(_, task)| task);
@@ -163,6 +177,14 @@ impl<'a> Run<'a> {
         self.evaluate_for(&node.id, path, expression)
     }
 
+    /// What should be a list. Text names the variable that holds it.
+    pub(crate) fn collection(&mut self, path: &mut Path<'a>, source: &Expression) -> Result<Value, Failure> {
+        match self.evaluate(path, source)? {
+            Value::String(name) => self.copy_variable(path, &name, Reach::Nearest),
+            value => Ok(value),
+        }
+    }
+
     /// Evaluates on `path` an expression that belongs to another element, which a failure then names.
     pub(crate) fn evaluate_for(
         &mut self,
@@ -185,11 +207,7 @@ impl<'a> Run<'a> {
     ) -> Result<bool, Failure> {
         match self.evaluate_for(element, path, condition)? {
             Value::Bool(truth) => Ok(truth),
-            other => {
-                let (source, result) = (excerpt(condition.source()), other.to_string());
-                let cause = format!("a condição {source} resultou em {}, e não em true ou false", excerpt(&result));
-                Err(Failure::at(element, "condition_not_boolean", cause))
-            }
+            other => Err(Failure::not_boolean(element, condition.source(), &other)),
         }
     }
 

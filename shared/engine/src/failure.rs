@@ -3,6 +3,9 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
+use esteira_expr::excerpt;
+use serde_json::Value;
+
 use crate::Need;
 
 /// The model's own failure, or a command that names no such task or wait. Nothing of the step is kept.
@@ -25,6 +28,12 @@ impl Failure {
 
     pub(crate) fn needing(need: Need) -> Self {
         Self { need: Some(need.into()), ..Self::new("not_loaded", "Falta carregar um modelo.") }
+    }
+
+    pub(crate) fn not_boolean(element: &Arc<str>, source: &str, result: &Value) -> Self {
+        let (source, result) = (excerpt(source), result.to_string());
+        let cause = format!("a condição {source} resultou em {}, e não em true ou false", excerpt(&result));
+        Self::at(element, "condition_not_boolean", cause)
     }
 
     pub(crate) fn at(element: &Arc<str>, code: &'static str, cause: impl Display) -> Self {

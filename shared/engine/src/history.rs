@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde::de::{self, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::TokenId;
+use crate::{Status, TokenId};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct HistoryEvent(Event);
@@ -80,11 +80,20 @@ pub(crate) enum Ending {
     Cancelled,
 }
 
+impl Ending {
+    pub(crate) fn status(self) -> Status {
+        match self {
+            Self::Completed => Status::Completed,
+            Self::Cancelled => Status::Cancelled,
+        }
+    }
+}
+
 /// Collects the events of one step.
 #[derive(Default)]
 pub(crate) struct Recorder {
     events: Vec<HistoryEvent>,
-    /// Where each token that this step opened has its event. Ids only grow, so this is sorted.
+    /// Where each token that this step opened has its event. Sorted by token.
     opened: Vec<(TokenId, usize)>,
 }
 
@@ -99,7 +108,8 @@ impl Recorder {
     }
 
     pub(crate) fn open(&mut self, element: &Arc<str>, token: TokenId, is_task: bool) {
-        self.opened.push((token, self.events.len()));
+        // It comes last, unless it is a stage, which has its token before it starts.
+        self.opened.insert(self.opened.partition_point(|(other, _)| *other < token), (token, self.events.len()));
         self.events.push(HistoryEvent(Event::Opened { element: element.clone(), token, is_task }));
     }
 

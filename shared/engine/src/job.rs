@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::elements::catching;
 use crate::history::Ending;
+use crate::read::{Element, Reader};
 use crate::run::{Path, Run};
 use crate::step::{self, no_such_wait};
 use crate::tokens::TokenKind;
-use crate::{Context, Errand, Failure, Model, State, TokenId, Variables, schedule};
+use crate::{Context, Errand, Failure, Model, State, TokenId, Variables, cmmn, schedule};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Job {
@@ -32,6 +33,8 @@ pub(crate) enum Stage {
     Take(Arc<str>),
     /// Give the job's local variables to the subscription above it.
     Deliver,
+    /// Start the plan item above it.
+    PlanItem,
     /// The element's own work, which the service does.
     Errand(Errand),
 }
@@ -42,6 +45,16 @@ pub(crate) struct Jobs {
     pub(crate) before: bool,
     pub(crate) after: bool,
     pub(crate) retry_cycle: Option<Box<Expression>>,
+}
+
+impl Jobs {
+    pub(crate) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Self {
+        let mut any = |names: [_; 2]| names.map(|name| reader.flag(element, name)).contains(&true);
+        let (before, after) = (any(["async", "asyncBefore"]), any(["asyncLeave", "asyncAfter"]));
+        let cycle = reader.extensions(element, "failedJobRetryTimeCycle").into_iter().find_map(Element::text);
+        let retry_cycle = cycle.and_then(|text| reader.checked(element, &text, Retries::parse)).map(Box::new);
+        Self { before, after, retry_cycle }
+    }
 }
 
 /// How often a failing job is tried in all, and the pause between two attempts.
@@ -88,6 +101,7 @@ impl<'a> Run<'a> {
             Stage::Take(id) => {
                 self.take(path, node.outgoing.iter().find(|flow| flow.id == id).ok_or_else(no_such_wait)?)
             }
+            Stage::PlanItem => cmmn::begin_work(self, path.scope)?,
             Stage::Deliver => catching::happen(self, path.scope, path.locals)?,
         }
         Ok(())

@@ -4,6 +4,7 @@
 
 mod bpmn;
 mod call;
+mod cmmn;
 mod code;
 mod command;
 mod elements;
@@ -29,6 +30,7 @@ use serde::{Deserialize, Serialize};
 
 pub use bpmn::elements::start_event::Starter;
 pub use call::Call;
+pub use cmmn::{OpenPlanItem, PlanState};
 pub use command::{BotFailure, BotName, BotOutcome, BotRequest, Command, Context, Decided, Effect, EndedCall, Event};
 pub use elements::connector::{CONNECTORS, Connector, Parameter};
 pub use failure::Failure;
@@ -43,7 +45,7 @@ pub use state::State;
 pub use step::{Step, step};
 pub use task::UserTask;
 pub use variables::{Writer, Written};
-pub use wait::{Channel, Errand, Subscription, Wait, WaitKind};
+pub use wait::{Channel, Detached, Errand, Subscription, Wait, WaitKind};
 
 pub type Variables = serde_json::Map<String, serde_json::Value>;
 

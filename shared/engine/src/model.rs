@@ -1,4 +1,4 @@
-//! A compiled process: a flat list of nodes that point at each other by position.
+//! A compiled process or case: a flat list of nodes that point at each other by position.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -9,9 +9,11 @@ use serde::{Deserialize, Serialize};
 use crate::bpmn::elements::data_object::DataObjects;
 use crate::bpmn::elements::repetition::Repetition;
 use crate::bpmn::flow::Flow;
+use crate::cmmn::Plan;
 use crate::elements::Kind;
 use crate::elements::listeners::Listeners;
 use crate::job::Jobs;
+use crate::read::{Element, Reader};
 use crate::{BotName, Failure};
 
 /// A position in [`Model::nodes`]. Never stored, so that the compiler may change under running instances.
@@ -49,6 +51,8 @@ pub struct Model {
     pub(crate) listeners: Listeners,
     pub(crate) nodes: Vec<Node>,
     pub(crate) by_id: HashMap<Arc<str>, NodeIndex>,
+    /// Of a case.
+    pub(crate) plan: Option<Box<Plan>>,
 }
 
 /// What a process and a subprocess have in common.
@@ -89,7 +93,47 @@ pub(crate) struct Quantities {
     pub(crate) completion: u32,
 }
 
+impl Node {
+    /// One that is joined to nothing.
+    pub(crate) fn new(id: Arc<str>, element: Element, tag: &'static str, kind: Kind) -> Self {
+        Self {
+            id,
+            name: element.attribute("name").map(str::to_owned),
+            tag,
+            kind,
+            outgoing: Vec::new(),
+            incoming: Vec::new(),
+            boundaries: Vec::new(),
+            host: None,
+            compensation: None,
+            listeners: Listeners::default(),
+            repetition: None,
+            skip: None,
+            jobs: Jobs::default(),
+            quantities: Quantities { start: 1, completion: 1 },
+        }
+    }
+}
+
 impl Model {
+    /// What follows from the nodes that `reader` has just read of `element`.
+    pub(crate) fn of(reader: &mut Reader, element: Element, kind: ModelKind, key: String, nodes: Vec<Node>) -> Self {
+        Self {
+            kind,
+            key,
+            name: element.attribute("name").map(str::to_owned),
+            documentation: element.documentation(),
+            body: Body::default(),
+            starts: Vec::new(),
+            watches_variables: std::mem::take(&mut reader.watches_variables),
+            uses_library: nodes.iter().any(|node| node.kind.uses_library()),
+            listeners: Listeners::default(),
+            by_id: nodes.iter().enumerate().map(|(index, node)| (node.id.clone(), index)).collect(),
+            nodes,
+            plan: None,
+        }
+    }
+
     pub fn kind(&self) -> ModelKind {
         self.kind
     }
@@ -113,7 +157,7 @@ impl Model {
     pub fn start_form_key(&self) -> Option<&str> {
         match &self.nodes.get(self.body.start)?.kind {
             Kind::Start(start) => start.form_key.as_deref(),
-            _ => None,
+            _ => self.plan.as_ref()?.form_key.as_deref(),
         }
     }
 

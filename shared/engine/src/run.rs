@@ -9,6 +9,7 @@ use crate::bpmn::elements::{
     self, ad_hoc, compensation, conditional, exclusive_gateway, inclusive_gateway, subprocess,
 };
 use crate::bpmn::flow::Flow;
+use crate::cmmn::{self, Agenda};
 use crate::elements::{call_activity, catching, user_task, variable_listener};
 use crate::history::{Ending, Recorder};
 use crate::model::{Model, Node};
@@ -61,6 +62,7 @@ pub(crate) struct Run<'a> {
     history: Recorder,
     called: BTreeMap<TokenId, Recorder>,
     pub(crate) scratch: Scratch,
+    pub(crate) agenda: Agenda,
     /// When what the step deals with happened.
     pub(crate) as_of: Timestamp,
     /// Of a listener that ran while its task was being removed.
@@ -87,6 +89,7 @@ impl<'a> Run<'a> {
             root: model,
             called: BTreeMap::new(),
             scratch: Scratch::default(),
+            agenda: Agenda::default(),
             as_of: context.now,
             late_failure: None,
             context,
@@ -106,12 +109,18 @@ impl<'a> Run<'a> {
 
     /// Counted when queued, so that a wide fork in a loop cannot fill the memory first.
     pub(crate) fn enter(&mut self, path: Path<'a>, via: Option<&'a Flow>) -> Result<(), Failure> {
+        self.count_entry(path.node)?;
+        self.push(path, Move::Enter(via));
+        Ok(())
+    }
+
+    pub(crate) fn count_entry(&mut self, node: &Node) -> Result<(), Failure> {
         self.entries += 1;
         if self.entries > MAX_ENTRIES {
-            let cause = format!("o processo passou por {MAX_ENTRIES} elementos sem esperar; há um laço sem fim?");
-            return Err(Failure::at(&path.node.id, "budget_exceeded", cause));
+            let noun = self.root.kind.noun();
+            let cause = format!("{noun} passou por {MAX_ENTRIES} elementos sem esperar; há um laço sem fim?");
+            return Err(Failure::at(&node.id, "budget_exceeded", cause));
         }
-        self.push(path, Move::Enter(via));
         Ok(())
     }
 
@@ -130,7 +139,7 @@ impl<'a> Run<'a> {
         self.history_of(self.state.tokens.instance_of(path.scope)).pass(&path.node.id);
     }
 
-    fn history_of(&mut self, instance: TokenId) -> &mut Recorder {
+    pub(crate) fn history_of(&mut self, instance: TokenId) -> &mut Recorder {
         if instance == ROOT { &mut self.history } else { self.called.entry(instance).or_default() }
     }
 
@@ -222,9 +231,12 @@ impl<'a> Run<'a> {
             while let Some((path, next, serial)) = self.queue.pop_front() {
                 self.advance(path, next, serial)?;
             }
+            if cmmn::advance(&mut self)? {
+                continue;
+            }
             conditional::check_all(&mut self)?;
             variable_listener::check_all(&mut self)?;
-            if self.queue.is_empty() {
+            if self.queue.is_empty() && !cmmn::advance(&mut self)? && !cmmn::settle(&mut self)? {
                 break;
             }
         }
@@ -269,7 +281,9 @@ impl<'a> Run<'a> {
     /// Ends an activity, a scope or an instance normally, whatever is still in it, and carries on from there.
     pub(crate) fn complete(&mut self, id: TokenId) -> Result<(), Failure> {
         if self.state.tokens.instance_of(id) == id {
-            return self.complete_instance(id);
+            return self.end_instance(id, Ending::Completed);
+        } else if self.standing(id).is_some() {
+            return cmmn::end_work(self, id);
         }
         let node = self.node_at(id)?;
         compensation::hand_over(self, id)?;
@@ -279,16 +293,17 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    fn complete_instance(&mut self, instance: TokenId) -> Result<(), Failure> {
+    /// By its model's own doing, so that its caller goes on even if it is a case that has been exited.
+    pub(crate) fn end_instance(&mut self, instance: TokenId, ending: Ending) -> Result<(), Failure> {
         let model = self.model_of(instance)?;
         self.notify(&mut Path::new(&model.nodes[model.body.start], instance), &model.listeners.end)?;
         if instance == ROOT {
-            self.end(Status::Completed);
+            self.end(ending.status());
             return Ok(());
         }
         call_activity::take_outputs(self, instance)?;
         let activity = self.state.tokens.parent(instance);
-        self.close(instance, Ending::Completed);
+        self.close(instance, ending);
         self.complete(activity)
     }
 
@@ -319,7 +334,7 @@ impl<'a> Run<'a> {
     }
 
     fn remove(&mut self, id: TokenId, ending: Ending) -> Option<Token> {
-        if let Err(failure) = user_task::before_removal(self, id) {
+        if let Err(failure) = user_task::before_removal(self, id).and_then(|()| cmmn::before_removal(self, id)) {
             self.late_failure.get_or_insert(failure);
         }
         let mut token = self.state.tokens.remove(id)?;
@@ -331,7 +346,7 @@ impl<'a> Run<'a> {
                 self.effects.push(Effect::CancelRun { wait: id, activity_id: token.element.clone() });
             }
             TokenKind::Instance(call) => {
-                let status = if ending == Ending::Completed { Status::Completed } else { Status::Cancelled };
+                let status = ending.status();
                 let (call, variables) = ((**call).clone(), std::mem::take(&mut token.locals));
                 self.effects.push(Effect::CallEnded(EndedCall { id, call, status, variables }.into()));
             }

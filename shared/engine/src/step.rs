@@ -10,7 +10,7 @@ use crate::model::{Model, Node};
 use crate::run::{Path, Run};
 use crate::state::State;
 use crate::tokens::{ROOT, TokenKind};
-use crate::{Command, Context, Effect, Failure, HistoryEvent, Status, TokenId, Variables};
+use crate::{Command, Context, Effect, Failure, HistoryEvent, Status, TokenId, Variables, cmmn};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Step {
@@ -64,7 +64,10 @@ pub(crate) fn start<'a>(
         return Err(Failure::new("not_deployable", "O modelo tem erros e não pode ser executado."));
     }
     run.receive(instance, variables)?;
-    start_event::start_process(run, instance, model, event)
+    match &model.plan {
+        Some(plan) => cmmn::start_case(run, instance, plan),
+        None => start_event::start_process(run, instance, model, event),
+    }
 }
 
 fn trigger(run: &mut Run, wait: TokenId, variables: Variables) -> Result<(), Failure> {
@@ -77,8 +80,9 @@ fn trigger(run: &mut Run, wait: TokenId, variables: Variables) -> Result<(), Fai
             catching::happen(run, wait, Variables::new())
         }
         TokenKind::Enabled => {
+            let is_plan_item = run.standing(token.parent).is_some();
             run.receive(wait, variables)?;
-            ad_hoc::choose(run, wait)
+            if is_plan_item { cmmn::start_by_hand(run, wait) } else { ad_hoc::choose(run, wait) }
         }
         TokenKind::Timer(_) | TokenKind::Bot => {
             if token.kind == TokenKind::Bot {

@@ -43,6 +43,7 @@ impl State {
 impl Run<'_> {
     pub(crate) fn save_task(&mut self, id: TokenId, variables: Variables) -> Result<(), Failure> {
         self.state.task(id).ok_or_else(task_not_found)?;
+        crate::cmmn::reconsider(self, id);
         self.receive(id, variables)
     }
 }

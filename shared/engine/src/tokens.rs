@@ -10,6 +10,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::bpmn::elements::repetition::Progress;
+use crate::cmmn::Standing;
 use crate::job::{Job, Stage};
 use crate::schedule::Alarm;
 use crate::{Call, Subscription, TokenId, UserTask, Variables, is_default};
@@ -61,6 +62,8 @@ pub(crate) enum TokenKind {
     Loop(Box<Progress>),
     /// Rests at a compensation handler, and names the activity of its scope that the handler undoes.
     Compensable(Arc<str>),
+    /// An instance of a case's plan item, or its plan model.
+    PlanItem(Box<Standing>),
 }
 
 /// How many tokens wait on each incoming flow of a join. A flow with none has no entry.
@@ -90,6 +93,7 @@ impl TokenKind {
     /// Whether the history has a row that stays active for as long as the token lives.
     pub(crate) fn is_activity(&self) -> bool {
         match self {
+            Self::PlanItem(standing) => standing.has_row,
             Self::Job(job) => matches!(job.stage, Stage::Errand(_)),
             _ => matches!(self, Self::Scope | Self::Task(_) | Self::Bot | Self::Timer(_) | Self::Listening),
         }
@@ -99,6 +103,10 @@ impl TokenKind {
 impl Token {
     pub(crate) fn subscription(&self) -> Option<&Subscription> {
         if let TokenKind::Subscription(subscription) = &self.kind { Some(subscription) } else { None }
+    }
+
+    pub(crate) fn standing(&self) -> Option<&Standing> {
+        if let TokenKind::PlanItem(standing) = &self.kind { Some(standing) } else { None }
     }
 
     fn subscribed_name(&self) -> Option<Arc<str>> {

@@ -73,11 +73,18 @@ impl State {
     /// else the instance's.
     pub(crate) fn holder(&mut self, token: TokenId, name: &str) -> &mut Variables {
         let holder = self.holder_id(token, name);
-        self.tokens.get_mut(holder).map_or(&mut self.variables, |token| &mut token.locals)
+        self.locals_of(holder)
+    }
+
+    pub(crate) fn locals_of(&mut self, token: TokenId) -> &mut Variables {
+        self.tokens.get_mut(token).map_or(&mut self.variables, |token| &mut token.locals)
     }
 
     pub(crate) fn holder_id(&self, token: TokenId, name: &str) -> TokenId {
-        let keeps = |token: &Token| token.kind.is_activity() && self.tokens.aggregates(token.parent);
+        let keeps = |token: &Token| match token.standing() {
+            Some(standing) => standing.keeps_variables,
+            None => token.kind.is_activity() && self.tokens.aggregates(token.parent),
+        };
         let holder = self.tokens.scopes(token).find(|(_, token)| token.locals.contains_key(name) || keeps(token));
         holder.map_or_else(|| self.tokens.instance_of(token), |(id, _)| id)
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{Event, TokenId};
+use crate::{Event, TokenId, Variables};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Wait<'a> {
@@ -47,7 +47,7 @@ impl Wait<'_> {
 pub struct Subscription {
     #[serde(rename = "to")]
     pub channel: Channel,
-    /// Absent for a receive task that names no message.
+    /// Absent for what only a trigger makes happen, such as a receive task that names no message.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub name: Option<Arc<str>>,
     pub since: Timestamp,
@@ -69,6 +69,9 @@ pub enum Channel {
     Signal,
     /// A signal that only its own instance can throw.
     OwnSignal,
+    /// Only a trigger of the wait: a case's user or generic event listener, or its plain task.
+    Listener,
+    Task,
 }
 
 /// What a step has the service do outside the instance, once the step has committed.
@@ -76,4 +79,16 @@ pub enum Channel {
 #[serde(rename_all = "snake_case")]
 pub enum Errand {
     Message(Event),
+    Start(Box<Detached>),
+}
+
+/// An instance that a case starts and does not wait for. It may outlive the case, so it is no part of its call tree.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Detached {
+    pub key: Arc<str>,
+    pub version: u32,
+    pub business_key: Option<String>,
+    pub variables: Variables,
+    /// The variable that gets its id when the errand is triggered.
+    pub id_variable: Option<String>,
 }

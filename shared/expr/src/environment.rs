@@ -13,6 +13,8 @@ pub enum Reach {
     Nearest,
     /// Only the current execution's own.
     Local,
+    /// Only the instance's own.
+    Instance,
     /// Only those that are forgotten at the next wait.
     Transient,
 }
@@ -45,7 +47,19 @@ pub struct HostFunction {
 pub struct Dialect {
     /// In a task listener `task` is the task, and not a variable.
     pub has_task: bool,
+    /// In a case, so are `caseInstance` and `planItemInstance`.
+    pub has_case: bool,
     pub functions: &'static [HostFunction],
+}
+
+impl Dialect {
+    /// The names that stand for the engine's objects.
+    pub(crate) fn objects(self) -> impl Iterator<Item = &'static str> {
+        // Flowable's `planItemInstances` query is listed so that it is refused, and not taken for a variable.
+        const OF_CASE: &[&str] = &["caseInstance", "planItemInstance", "variableContainer", "planItemInstances"];
+        let of_case = if self.has_case { OF_CASE } else { &[] };
+        ["execution"].into_iter().chain(self.has_task.then_some("task")).chain(of_case.iter().copied())
+    }
 }
 
 pub trait Environment {

@@ -1,4 +1,4 @@
-//! The members of `execution` and `task`, which are the same in JUEL and in JavaScript.
+//! The members of `execution`, `task`, `caseInstance` and their like, which are the same in JUEL and in JavaScript.
 
 use crate::environment::{Fact, Reach};
 use crate::error::{Error, excerpt};
@@ -41,8 +41,10 @@ fn variable_method(object: &str, method: &str, arguments: usize) -> Option<Membe
         _ => return None,
     };
     let reach = match rest {
+        _ if object == "planItemInstances" => return None,
+        ("", "" | "Local") if object == "caseInstance" => Reach::Instance,
         ("", "") => Reach::Nearest,
-        ("", "Local") if object == "execution" => Reach::Local,
+        ("", "Local") if object != "task" => Reach::Local,
         ("Transient", "" | "Local") => Reach::Transient,
         _ => return None,
     };
@@ -51,7 +53,12 @@ fn variable_method(object: &str, method: &str, arguments: usize) -> Option<Membe
 
 fn fact(object: &str, property: &str) -> Option<Fact> {
     match (object, property) {
-        (_, "processInstanceId") => Some(Fact::InstanceId),
+        ("execution" | "task", "processInstanceId") => Some(Fact::InstanceId),
+        ("caseInstance", "id") | ("planItemInstance", "caseInstanceId") => Some(Fact::InstanceId),
+        ("caseInstance", "businessKey") => Some(Fact::BusinessKey),
+        ("caseInstance", "caseDefinitionKey") => Some(Fact::DefinitionKey),
+        ("planItemInstance", "planItemDefinitionId") => Some(Fact::ActivityId),
+        ("planItemInstance", "name") => Some(Fact::ActivityName),
         ("execution", "rootProcessInstanceId") => Some(Fact::RootInstanceId),
         ("execution", "processInstanceBusinessKey") => Some(Fact::BusinessKey),
         ("execution", "processDefinitionKey") => Some(Fact::DefinitionKey),

@@ -168,10 +168,7 @@ impl<'a> Parser<'a> {
     fn primary(&mut self) -> Result<Node, Error> {
         match self.tokens.pop() {
             Some(Token::Literal(value)) => Ok(Node::Constant(value)),
-            Some(Token::Name("execution")) => self.object("execution"),
-            Some(Token::Name("task")) if self.dialect.has_task && self.tokens.last() != Some(&Token::Symbol(":")) => {
-                self.object("task")
-            }
+            Some(Token::Name(name)) if self.is_object(name) => self.object(name),
             Some(Token::Name("authenticatedUserId")) => Ok(Node::Fact(Fact::UserId)),
             Some(Token::Name(name)) => self.variable(name),
             Some(Token::Symbol("(")) => self.enclosed(")"),
@@ -213,7 +210,13 @@ impl<'a> Parser<'a> {
         Ok(Node::Function(function, variable.into(), arguments.collect()))
     }
 
-    /// `execution` and `task` are not values: each of their members is resolved here.
+    /// `task` is also the prefix of a function.
+    fn is_object(&self, name: &str) -> bool {
+        self.dialect.objects().any(|it| it == name)
+            && (name != "task" || self.tokens.last() != Some(&Token::Symbol(":")))
+    }
+
+    /// `execution` and its like are not values: each of their members is resolved here.
     fn object(&mut self, object: &str) -> Result<Node, Error> {
         self.expect(".")?;
         let member = self.name()?;

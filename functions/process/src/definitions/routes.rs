@@ -20,7 +20,7 @@ pub fn routes() -> OpenApiRouter<Arc<Process>> {
         .routes(routes!(export_version))
 }
 
-/// Deploy a BPMN file as a new version. That does not publish it.
+/// Deploy a BPMN or CMMN file as a new version. That does not publish it.
 #[utoipa::path(
     post, path = "/api/a/definitions/deploy",
     request_body(content((UploadForm = "multipart/form-data"), (UploadRef = "application/json"))),

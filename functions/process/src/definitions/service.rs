@@ -107,8 +107,21 @@ async fn inspect(db: &Db, file: Bytes) -> Result<esteira_engine::Definitions> {
     }
     for model in definitions.processes.iter().take(MOST_PROCESSES) {
         definitions.findings.splice(..0, connectors::unmapped(db, model).await?);
+        let deployed = db.get::<Definition>(&model.key().to_owned()).await?;
+        definitions.findings.splice(..0, deployed.and_then(|definition| change_of_kind(&definition, model)));
     }
     Ok(definitions)
+}
+
+/// Whatever starts or calls a key expects a process or a case, so every version of it is of one kind.
+fn change_of_kind(definition: &Definition, model: &Model) -> Option<Finding> {
+    let (key, kind) = (&definition.key, definition.kind.name().to_uppercase());
+    (definition.kind != model.kind().into()).then(|| Finding {
+        severity: Severity::Error,
+        code: "key_of_another_kind",
+        element_id: Some(key.clone()),
+        message: format!("A chave '{key}' já é de uma definição {kind}. Dê outro id a este modelo."),
+    })
 }
 
 fn errors(findings: &[Finding]) -> impl Iterator<Item = &Finding> {
@@ -127,6 +140,9 @@ async fn add_version(tx: &mut Tx<'_>, model: &Model, source: Uuid, by: &Modeler)
         })
     };
     let mut definition = db.get(&key).await?.unwrap_or_else(first);
+    if let Some(finding) = change_of_kind(&definition, model) {
+        return Err(Error::invalid(finding.code, finding.message));
+    }
     definition.latest += 1;
     if definition.published.is_none() {
         set_starters(db, &mut definition, model, by.zone_name()).await?;

@@ -24,7 +24,7 @@ pub fn derive(instance: &Instance, rows: &mut Derived) {
                 rows.list([awaiting(name, None)].into_iter().chain(key.map(|_| awaiting(name, key))), id, &id);
             }
             Channel::Signal => rows.list([SIGNALS.of(name)], instance.id, &instance.id),
-            Channel::OwnSignal => {}
+            Channel::OwnSignal | Channel::Listener | Channel::Task => {}
         }
     }
 }

@@ -1,11 +1,11 @@
 use esteira_core::UserId;
-use esteira_engine::{Status, Variables};
+use esteira_engine::{OpenPlanItem, Status, Variables};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::records::InstanceRow;
-use super::{Instance, InstanceRef, Part};
+use super::{Instance, InstanceRef, Part, TokenRef};
 use crate::definitions::ModelKind;
 
 #[derive(Deserialize, IntoParams)]
@@ -62,10 +62,29 @@ pub struct InstanceDetail {
     /// The instance's own, not those local to a scope.
     #[schema(value_type = Object)]
     variables: Variables,
+    /// Of a case: those that have not ended.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    plan_items: Option<Vec<PlanItemView>>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct PlanItemView {
+    id: TokenRef,
+    definition_id: String,
+    /// `available`, `unavailable`, `enabled`, `active`, `async-active` or `wait_repetition`.
+    state: &'static str,
 }
 
 impl InstanceDetail {
     pub fn new(root: &Instance, Part { row, caller, variables, .. }: Part) -> Self {
-        Self { instance: row.into(), started_by: root.started_by, parent_id: caller, variables }
+        let view = |item: OpenPlanItem| PlanItemView {
+            id: TokenRef(root.id, item.id),
+            definition_id: item.definition_id.to_owned(),
+            state: item.state.name(),
+        };
+        let InstanceRow(InstanceRef(_, instance), kind, ..) = row;
+        let plan_items = (kind == ModelKind::Cmmn).then(|| root.state.plan_items(instance).map(view).collect());
+        Self { instance: row.into(), started_by: root.started_by, parent_id: caller, variables, plan_items }
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Workers end most of these waits. When the model fails there, nobody is on the line to be told, so it becomes a failed job.
 
+mod detached;
 mod records;
 mod routes;
 mod service;

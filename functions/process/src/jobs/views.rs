@@ -15,6 +15,10 @@ pub enum WaitType {
     Signal,
     /// A receive task.
     Receive,
+    /// A case's user or generic event listener.
+    Listener,
+    /// A case's plain task.
+    Task,
     /// An activity that runs when it is triggered.
     Enabled,
     /// A run that has not ended.
@@ -29,6 +33,8 @@ impl From<Channel> for WaitType {
             Channel::Message => Self::Message,
             Channel::Receive => Self::Receive,
             Channel::Signal | Channel::OwnSignal => Self::Signal,
+            Channel::Listener => Self::Listener,
+            Channel::Task => Self::Task,
         }
     }
 }

@@ -112,7 +112,7 @@ impl Jobs {
         &self,
         tx: &mut Tx<'_>,
         instance: &mut Instance,
-        trigger: Command,
+        mut trigger: Command,
         wait: TokenId,
         cause: Cause,
     ) -> Result<()> {
@@ -122,10 +122,20 @@ impl Jobs {
             }
             _ => None,
         });
-        if let Some((Errand::Message(message), business_key)) = errand {
+        if let Some((errand, business_key)) = errand {
             let origin =
                 Origin { business_key: business_key.as_deref(), cause: Cause::Model, unattended: instance.unattended };
-            events::deliver(&self.driver, tx, message, origin, Some(instance)).await?;
+            match errand {
+                Errand::Message(message) => {
+                    events::deliver(&self.driver, tx, message, origin, Some(instance)).await?;
+                }
+                Errand::Start(detached) => {
+                    let outputs = self.start_detached(tx, *detached, &instance.zone, origin).await?;
+                    if let Command::Trigger { variables, .. } = &mut trigger {
+                        variables.extend(outputs);
+                    }
+                }
+            }
         }
         if instance.state.wait(wait).is_none() {
             // Its own message has interrupted it.

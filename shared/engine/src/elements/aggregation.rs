@@ -1,4 +1,4 @@
-//! `flowable:variableAggregation`: a list with one object for each iteration of a multi-instance activity.
+//! `flowable:variableAggregation`: a list with one object for each iteration of a repeated activity or plan item.
 
 use esteira_expr::Expression;
 use serde_json::Value;
@@ -8,7 +8,7 @@ use crate::evaluate::identifier;
 use crate::read::{Element, Reader};
 use crate::run::{Path, Run};
 use crate::variables::storable;
-use crate::{Failure, Variables};
+use crate::{Failure, ModelKind, Variables};
 
 #[derive(Debug)]
 pub(crate) struct Aggregation {
@@ -16,12 +16,14 @@ pub(crate) struct Aggregation {
     members: Vec<Mapping>,
     /// Whether the list can be read while the iterations run.
     pub(crate) has_overview: bool,
+    pub(crate) is_transient: bool,
 }
 
 pub(crate) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<Aggregation> {
     let is_custom = ["class", "delegateExpression"].iter().any(|name| element.attribute(name).is_some());
-    if is_custom || element.boolean("storeAsTransientVariable") == Some(true) {
-        let cause = "uma agregação não aceita class, delegateExpression nem storeAsTransientVariable";
+    let is_transient = element.boolean("storeAsTransientVariable") == Some(true);
+    if is_custom || is_transient && reader.kind == ModelKind::Bpmn {
+        let cause = "uma agregação não aceita class, delegateExpression nem, em um processo, storeAsTransientVariable";
         return reader.error(element, "unsupported_construct", cause);
     }
     let Some(target) = element.attribute("target").or(element.attribute("targetExpression")) else {
@@ -32,6 +34,7 @@ pub(crate) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<
         target: reader.checked(element, target, identifier)?,
         members: members.filter_map(|member| mapping::read(reader, member)).collect(),
         has_overview: element.boolean("createOverviewVariable") == Some(true),
+        is_transient,
     })
 }
 

@@ -6,9 +6,11 @@ use super::Kind;
 use super::mapping::{self, Mapping};
 use crate::call::Invocation;
 use crate::evaluate::identifier;
+use crate::job::Stage;
 use crate::read::{Element, Reader};
 use crate::run::{Path, Run};
-use crate::{Failure, ModelKind, ModelName, TokenId, Variables};
+use crate::variables::storable;
+use crate::{Detached, Errand, Failure, ModelKind, ModelName, TokenId, Variables};
 
 #[derive(Debug)]
 pub(crate) struct CallActivity {
@@ -45,18 +47,34 @@ pub(crate) fn read<'x>(reader: &mut Reader<'x>, at: Element<'x>, kind: ModelKind
 
 impl CallActivity {
     pub(crate) fn enter<'a>(&self, run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Failure> {
-        let name = run.parsed(&mut path, Some(&self.target), |text| self.model_name(text))?;
-        let name = name.ok_or_else(|| Failure::at(&path.node.id, "invalid_value", "a chave chamada ficou vazia"))?;
-        let caller = run.state.tokens.instance_of(path.scope);
-        let inherited_key = run.business_key(caller).filter(|_| self.inherits_business_key).map(str::to_owned);
-        let business_key = run.parsed(&mut path, self.business_key.as_ref(), identifier)?.or(inherited_key);
-        let mut variables = if self.inherits_variables { run.copy_all_variables(&path)? } else { Variables::new() };
-        variables.extend(mapping::apply(run, &mut path, &self.inputs)?);
-        let id_variable = run.parsed(&mut path, self.id_variable.as_ref(), identifier)?;
-        let instance = run.call(path, Invocation { name, kind: self.kind, business_key, variables })?;
+        let (invocation, id_variable) = self.prepare(run, &mut path)?;
+        let instance = run.call(path, invocation)?;
         let activity = run.state.tokens.parent(instance);
         let id = id_variable.map(|name| (name, instance.instance_id(run.context.instance_id).into()));
         run.receive(activity, id.into_iter().collect())
+    }
+
+    /// Has the service start the instance, and waits only for that.
+    pub(crate) fn detach<'a>(&self, run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Failure> {
+        let (invocation, id_variable) = self.prepare(run, &mut path)?;
+        let (version, _) = run.callee(path.node, &invocation)?;
+        let Invocation { name, business_key, variables, .. } = invocation;
+        variables.values().try_for_each(storable).map_err(|error| Failure::at(&path.node.id, error.code, error))?;
+        let detached = Detached { key: name.key, version, business_key, variables, id_variable };
+        run.defer(path, Stage::Errand(Errand::Start(detached.into())))
+    }
+
+    /// With the name of the variable that gets the instance's id.
+    fn prepare<'a>(&self, run: &mut Run<'a>, path: &mut Path<'a>) -> Result<(Invocation, Option<String>), Failure> {
+        let name = run.parsed(path, Some(&self.target), |text| self.model_name(text))?;
+        let name = name.ok_or_else(|| Failure::at(&path.node.id, "invalid_value", "a chave chamada ficou vazia"))?;
+        let caller = run.state.tokens.instance_of(path.scope);
+        let inherited_key = run.business_key(caller).filter(|_| self.inherits_business_key).map(str::to_owned);
+        let business_key = run.parsed(path, self.business_key.as_ref(), identifier)?.or(inherited_key);
+        let mut variables = if self.inherits_variables { run.copy_all_variables(path)? } else { Variables::new() };
+        variables.extend(mapping::apply(run, path, &self.inputs)?);
+        let id_variable = run.parsed(path, self.id_variable.as_ref(), identifier)?;
+        Ok((Invocation { name, kind: self.kind, business_key, variables }, id_variable))
     }
 
     fn model_name(&self, text: &str) -> Result<ModelName, String> {

@@ -85,17 +85,8 @@ pub(crate) fn read<'x>(reader: &mut Reader<'x>, element: Element<'x>, name: &str
         let cause = format!("flowable:type=\"{}\" não é suportado; use {}", excerpt(name), known.join(", "));
         return reader.error(element, "unsupported_construct", cause);
     };
-    let fields = Fields::read(reader, element);
-    for (field, name, _) in fields.0.iter().filter(|(_, name, _)| connector.fields.iter().all(|it| it.name != *name)) {
-        let known: Vec<_> = connector.fields.iter().map(|it| it.name).collect();
-        let cause = format!(
-            "o campo '{}' não existe em {}; os campos são [{}]",
-            excerpt(name),
-            connector.name,
-            known.join(", ")
-        );
-        reader.error::<()>(*field, "unknown_field", cause);
-    }
+    let known: Vec<_> = connector.fields.iter().map(|it| it.name).collect();
+    let fields = Fields::of(reader, element, connector.name, &known);
     if let Some(field) = connector.fields.iter().find(|it| it.is_required && fields.get(it.name).is_none()) {
         return reader.error(element, "missing_attribute", format!("falta o campo '{}'", field.name));
     }
@@ -117,6 +108,17 @@ impl<'x> Fields<'x> {
             Some((field, field.attribute("name").unwrap_or_default(), text?))
         };
         Self(reader.extensions(element, "field").into_iter().filter_map(read).collect())
+    }
+
+    /// For a kind of task that has only the `known` ones.
+    pub(crate) fn of(reader: &mut Reader<'x>, element: Element<'x>, kind: &str, known: &[&str]) -> Self {
+        let fields = Self::read(reader, element);
+        for (field, name, _) in fields.0.iter().filter(|(_, name, _)| !known.contains(name)) {
+            let cause =
+                format!("o campo '{}' não existe em {kind}; os campos são [{}]", excerpt(name), known.join(", "));
+            reader.error::<()>(*field, "unknown_field", cause);
+        }
+        fields
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<(Element<'x>, &str)> {

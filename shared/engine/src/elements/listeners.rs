@@ -58,7 +58,7 @@ fn read<'x, const N: usize>(
     lists
 }
 
-fn action<'x>(reader: &mut Reader<'x>, listener: Element<'x>) -> Option<Action> {
+pub(crate) fn action<'x>(reader: &mut Reader<'x>, listener: Element<'x>) -> Option<Action> {
     let script = listener.flowable_children("script").next();
     let needs_java = ["class", "delegateExpression", "onTransaction"].iter().any(|it| listener.attribute(it).is_some());
     match (listener.attribute("expression"), script) {

@@ -26,6 +26,11 @@ pub(crate) fn signal<'x>(reader: &mut Reader<'x>, at: Element<'x>) -> Option<Nam
     Some(Name { channel, text: Some(read(reader, at, "signal", "signalExpression")?) })
 }
 
+/// As a case names it.
+pub(crate) fn signal_in_setting<'x>(reader: &mut Reader<'x>, at: Element<'x>) -> Option<Name> {
+    Some(Name { channel: Channel::Signal, text: Some(read(reader, at, "signal", "signalRef")?) })
+}
+
 fn read<'x>(reader: &mut Reader<'x>, at: Element<'x>, tag: &str, setting: &'static str) -> Option<Expression> {
     let attribute = format!("{tag}Ref");
     let declared = at.attribute(&attribute).and_then(|id| reader.root(id, tag));

@@ -1,4 +1,4 @@
-//! The timer definition that catch and boundary events share.
+//! The timer definition that events and a case's timer listeners share.
 
 use esteira_expr::{Expression, to_text};
 use jiff::Timestamp;
@@ -28,12 +28,26 @@ pub(crate) fn read<'x>(reader: &mut Reader<'x>, definition: Element<'x>) -> Opti
     };
     let arm: Arm = match time.tag() {
         "timeCycle" => Alarm::cycle,
-        _ => |text, now, zone| Ok(Some(Alarm::once(schedule::moment(text, now, zone)?))),
+        _ => once,
     };
     let when = reader.checked(definition, &text, |text| arm(text, Timestamp::UNIX_EPOCH, &TimeZone::UTC))?;
     let end = |text: &str| schedule::moment(text, Timestamp::UNIX_EPOCH, &TimeZone::UTC);
     let until = reader.setting(time, "endDate").and_then(|text| reader.checked(time, text, end));
     Some(Timer { when, arm, until })
+}
+
+/// A case does not say whether its text is a date, a duration or a cycle.
+pub(crate) fn read_any(reader: &mut Reader, at: Element, text: &str) -> Option<Timer> {
+    let arm: Arm = |text, now, zone| {
+        let is_cycle = text.starts_with('R') || text.split_whitespace().nth(4).is_some();
+        if is_cycle { Alarm::cycle(text, now, zone) } else { once(text, now, zone) }
+    };
+    let when = reader.checked(at, text, |text| arm(text, Timestamp::UNIX_EPOCH, &TimeZone::UTC))?;
+    Some(Timer { when, arm, until: None })
+}
+
+fn once(text: &str, now: Timestamp, zone: &TimeZone) -> Result<Option<Alarm>, String> {
+    Ok(Some(Alarm::once(schedule::moment(text, now, zone)?)))
 }
 
 impl Timer {

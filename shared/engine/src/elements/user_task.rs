@@ -13,7 +13,7 @@ use crate::read::{Element, Reader};
 use crate::run::{Path, Run};
 use crate::tokens::TokenKind;
 use crate::xml::non_blank;
-use crate::{Failure, MAX_NAME, TokenId, UserTask, Variables, schedule};
+use crate::{Failure, MAX_NAME, TokenId, UserTask, Variables, cmmn, schedule};
 
 const MAX_DESCRIPTION: usize = 4_000;
 /// Of users, and again of groups.
@@ -104,10 +104,11 @@ impl UserTaskModel {
 
     pub(crate) fn enter<'a>(&self, run: &mut Run<'a>, mut path: Path<'a>) -> Result<(), Failure> {
         let (now, zone, root) = (run.context.now, run.context.zone, run.context.instance_id);
+        let name = run.plan_item_name(path.scope)?.or(self.name.as_ref());
         let at = &mut path;
         let task = UserTask {
             activity_id: at.node.id.clone(),
-            name: label(run, at, self.name.as_ref(), MAX_NAME)?,
+            name: label(run, at, name, MAX_NAME)?,
             description: label(run, at, self.description.as_ref(), MAX_DESCRIPTION)?,
             assignee: run.parsed(at, self.assignee.as_ref(), identifier)?,
             candidate_users: candidates(run, at, &self.users)?,
@@ -165,6 +166,7 @@ pub(crate) fn assign(run: &mut Run, id: TokenId, assignee: Option<String>) -> Re
         Some(TokenKind::Task(task)) if task.assignee != assignee => task.assignee = assignee,
         _ => return Ok(()),
     }
+    cmmn::reconsider(run, id);
     run.notify_task(id, &listeners.assignment)
 }
 

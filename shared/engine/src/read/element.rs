@@ -1,21 +1,31 @@
-//! An XML element of the BPMN namespace, or one of Flowable's extensions to it.
+//! An XML element of the file's notation, BPMN or CMMN, or one of Flowable's extensions to it.
 
 use roxmltree::Node;
 
-use crate::xml;
+use crate::{ModelKind, xml};
 
 const BPMN: &str = "http://www.omg.org/spec/BPMN/20100524/MODEL";
+const CMMN: &str = "http://www.omg.org/spec/CMMN/20151109/MODEL";
 
 pub(crate) fn is_flowable(namespace: Option<&str>) -> bool {
-    matches!(namespace, Some("http://flowable.org/bpmn" | "http://activiti.org/bpmn"))
+    matches!(namespace, Some("http://flowable.org/bpmn" | "http://activiti.org/bpmn" | "http://flowable.org/cmmn"))
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Element<'x>(pub(crate) Node<'x, 'x>);
 
 impl<'x> Element<'x> {
     pub(crate) fn new(node: Node<'x, 'x>) -> Option<Self> {
-        (node.tag_name().namespace() == Some(BPMN)).then_some(Self(node))
+        let own = node.document().root_element().tag_name().namespace();
+        (node.is_element() && node.tag_name().namespace() == own).then_some(Self(node))
+    }
+
+    pub(crate) fn notation(self) -> Option<ModelKind> {
+        match self.0.tag_name().namespace()? {
+            BPMN => Some(ModelKind::Bpmn),
+            CMMN => Some(ModelKind::Cmmn),
+            _ => None,
+        }
     }
 
     pub(crate) fn node(self) -> Node<'x, 'x> {
@@ -39,7 +49,7 @@ impl<'x> Element<'x> {
         !self.tag().ends_with("Event") && !self.tag().ends_with("Gateway") && !self.is_event_subprocess()
     }
 
-    /// Those in the BPMN namespace.
+    /// Those in the notation's namespace.
     pub(crate) fn children(self) -> impl Iterator<Item = Self> {
         self.0.children().filter_map(Self::new)
     }

@@ -50,7 +50,9 @@ fn setting<'x>(reader: &mut Reader<'x>, owner: Element<'x>, attribute: Attribute
         | "sameDeployment"
         | "noWaitStatesAsyncLeave"
         | "completeAsync"
-        | "fallbackToDefaultTenant" => {}
+        | "fallbackToDefaultTenant"
+        | "includeInStageOverview"
+        | "displayOrder" => {}
         "candidateStarterUsers"
         | "candidateStarterGroups"
         | "category"
@@ -75,9 +77,15 @@ fn extension<'x>(reader: &mut Reader<'x>, owner: Element<'x>, extension: Node<'x
         || ["Listener", "EventDefinition", "Handler", "Aggregation"].iter().any(|suffix| name.ends_with(suffix));
     if acts {
         reader.error::<()>(owner, "unsupported_construct", explain(&format!("flowable:{name}"), name));
-    } else {
+    } else if !is_for_the_editor(name) {
         reader.warn(owner, "ignored_setting", format!("flowable:{} foi ignorado", excerpt(name)));
     }
+}
+
+/// Flowable Design writes these on almost every shape of a case.
+fn is_for_the_editor(name: &str) -> bool {
+    name.ends_with("-form-field-validation")
+        || matches!(name, "task-candidates-type" | "default-menu-navigation-size" | "static-case-key")
 }
 
 fn vendor<'x>(reader: &mut Reader<'x>, owner: Element<'x>, namespace: Option<&'x str>) {

@@ -8,34 +8,36 @@ use roxmltree::NodeId;
 
 use super::element::{Element, is_flowable, is_true};
 use super::{leftovers, refusals};
-use crate::code::{Code, Evaluable, FUNCTIONS};
+use crate::code::{Code, Evaluable, functions};
 use crate::evaluate::variable_name;
 use crate::xml::non_blank;
-use crate::{Finding, Severity};
+use crate::{Finding, MAX_NAME, ModelKind, Severity, is_too_long};
 
 /// Of each severity. More would help nobody, and the answer has to stay small.
 const MAX_FINDINGS: usize = 200;
 
 pub(crate) struct Reader<'x> {
+    pub(crate) kind: ModelKind,
     /// The children of `definitions`, by id.
     roots: HashMap<&'x str, Element<'x>>,
     errors: Vec<Finding>,
     warnings: Vec<Finding>,
     advice: Vec<Finding>,
     /// The ids taken so far.
-    pub(crate) ids: HashSet<&'x str>,
+    ids: HashSet<&'x str>,
     /// What a reader asked for. The rest is reported, so nothing is skipped by omission.
     pub(crate) used_settings: HashSet<(NodeId, &'x str)>,
     pub(crate) used_elements: HashSet<NodeId>,
     /// Other vendors' namespaces that already have their one warning.
     pub(crate) vendors: HashSet<&'x str>,
-    /// The process that is being read has a variable listener event.
+    /// The model that is being read has a variable listener.
     pub(crate) watches_variables: bool,
 }
 
 impl<'x> Reader<'x> {
-    pub(crate) fn new(definitions: Element<'x>) -> Self {
+    pub(crate) fn new(definitions: Element<'x>, kind: ModelKind) -> Self {
         Self {
+            kind,
             roots: definitions.children().filter_map(|child| Some((child.attribute("id")?, child))).collect(),
             errors: Vec::new(),
             warnings: Vec::new(),
@@ -80,6 +82,26 @@ impl<'x> Reader<'x> {
     pub(crate) fn unsupported_in<T>(&mut self, event: Element, definition: Element) -> Option<T> {
         let what = format!("{} em {}", definition.tag(), event.tag());
         self.error(event, "unsupported_construct", refusals::explain(&what, definition.tag()))
+    }
+
+    pub(crate) fn id(&mut self, element: Element<'x>) -> Option<&'x str> {
+        match element.attribute("id") {
+            None => self.error(element, "missing_id", format!("há um {} sem id", excerpt(element.tag()))),
+            Some(id) if is_too_long(id) => {
+                self.error(element, "id_too_long", format!("o id passa de {MAX_NAME} caracteres"))
+            }
+            id => id,
+        }
+    }
+
+    /// An id that nothing else in the file may take.
+    pub(crate) fn unique_id(&mut self, element: Element<'x>) -> Option<&'x str> {
+        let id = self.id(element)?;
+        if self.ids.insert(id) { Some(id) } else { self.duplicate(element) }
+    }
+
+    pub(crate) fn duplicate<T>(&mut self, element: Element) -> Option<T> {
+        self.error(element, "duplicate_id", "o id está repetido")
     }
 
     pub(crate) fn report_leftovers(&mut self, element: Element<'x>) {
@@ -146,7 +168,8 @@ impl<'x> Reader<'x> {
     }
 
     fn compiled<T>(&mut self, at: Element, source: &str, parse: fn(&str, Dialect) -> Result<T, Error>) -> Option<T> {
-        match parse(source, Dialect { has_task: at.tag() == "taskListener", functions: FUNCTIONS }) {
+        let (has_task, has_case) = (at.tag() == "taskListener", self.kind == ModelKind::Cmmn);
+        match parse(source, Dialect { has_task, has_case, functions: functions(self.kind) }) {
             Ok(compiled) => Some(compiled),
             Err(error) => self.error(at, error.code, format!("{error} (expressão {})", excerpt(source))),
         }
@@ -176,10 +199,14 @@ impl<'x> Reader<'x> {
         let language = at.attribute("language").filter(|it| !it.contains("://"));
         let code = self.script(at, language, Some(at.text()?))?;
         if matches!(&code, Code::Juel(it) if it.constant().is_some_and(|value| !value.is_boolean())) {
-            let cause = format!("a condição '{}' deve ser uma expressão como ${{valor > 100}}", excerpt(code.source()));
-            return self.error(at, "invalid_expression", cause);
+            return self.not_a_condition(at, code.source());
         }
         Some(code)
+    }
+
+    pub(crate) fn not_a_condition<T>(&mut self, at: Element, source: &str) -> Option<T> {
+        let cause = format!("a condição '{}' deve ser uma expressão como ${{valor > 100}}", excerpt(source));
+        self.error(at, "invalid_expression", cause)
     }
 
     /// An expression whose text `parse` will have to accept. A constant one is tried now rather than at run time.
@@ -214,7 +241,8 @@ fn report(findings: &mut Vec<Finding>, severity: Severity, at: Element, code: &'
         return;
     }
     let is_member = |it: &Element| it.parent().is_some_and(|parent| refusals::is_scope(parent.tag()));
-    let is_shape = |it: &Element| it.tag() == "process" || (is_member(it) && !refusals::is_loop(it.tag()));
+    let is_shape =
+        |it: &Element| matches!(it.tag(), "process" | "case") || (is_member(it) && !refusals::is_loop(it.tag()));
     let shapes = at.node().ancestors().filter_map(Element::new).filter(is_shape);
     let element_id = shapes.filter_map(|shape| shape.attribute("id")).map(|id| excerpt(id).into_owned()).next();
     let message = match &element_id {

@@ -4,6 +4,7 @@ use esteira_expr::excerpt;
 
 pub(crate) fn is_scope(tag: &str) -> bool {
     matches!(tag, "process" | "subProcess" | "transaction" | "adHocSubProcess")
+        || matches!(tag, "case" | "casePlanModel" | "stage" | "planFragment")
 }
 
 /// Children of a scope that only describe it.
@@ -25,6 +26,10 @@ pub(crate) fn explain(what: &str, name: &str) -> String {
         "script" | "class" | "delegateExpression" => "use uma tarefa de serviço ou de script",
         "skipExpression" => "desvie do elemento com um gateway exclusivo",
         "eventListener" => "use um flowable:executionListener ou flowable:taskListener",
+        "defaultControl" => "ponha as regras no itemControl do planItem",
+        "planningTable" => "use um planItem com manualActivationRule",
+        "parameterMapping" => "use flowable:in e flowable:out",
+        "caseFileItemOnPart" => "use um ifPart ou um eventListener de variável",
         "value" => "defina a variável no início ou com uma tarefa de serviço",
         _ => return format!("{} não é suportado", excerpt(what)),
     };

@@ -186,7 +186,7 @@ fn build(process: Process, block: &Block, id: &str, runs: Runs, expected: &mut B
 }
 
 /// Everything that could happen next.
-fn commands(instance: &Instance) -> Vec<Command> {
+pub fn commands(instance: &Instance) -> Vec<Command> {
     let tasks = instance.state.tasks().map(|(task, _)| Command::CompleteTask { task, variables: Variables::new() });
     let waits = instance.state.waits().map(|wait| match wait.kind {
         WaitKind::Bot => Command::BotEnded { wait: wait.id, outcome: BotOutcome::default() },
@@ -196,7 +196,7 @@ fn commands(instance: &Instance) -> Vec<Command> {
 }
 
 /// Applies the last step's effects, after which the queued runs must be exactly the bot waits.
-fn check_runs(instance: &Instance, queued: &mut BTreeSet<TokenId>) {
+pub fn check_runs(instance: &Instance, queued: &mut BTreeSet<TokenId>) {
     for effect in &instance.effects {
         assert!(match effect {
             Effect::QueueRun { wait, .. } => queued.insert(*wait),

@@ -3,6 +3,7 @@
 mod bots;
 mod builder;
 mod calls;
+mod cases;
 mod compensation;
 mod events;
 mod flow;

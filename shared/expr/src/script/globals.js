@@ -66,13 +66,13 @@
     (object, member) =>
     (...given) => {
       const name = `${given[0]}`;
-      if (member === "getVariable" && given.length === 1) return read(name);
+      if (member === "getVariable" && given.length === 1 && object !== "caseInstance") return read(name);
       const answer = ask(object, member, given);
       if (/^(set|remove)/.test(member)) fetched.delete(name);
       if (member.startsWith("set")) expose(name);
       return answer;
     };
-  for (const object of setting.hasTask ? ["execution", "task"] : ["execution"]) {
+  for (const object of setting.objects) {
     const get = (_, member) => {
       if (typeof member !== "string" || member === "toJSON") return undefined;
       if (/^(get|has|set|remove)[A-Z]/.test(member)) return method(object, member);

@@ -15,7 +15,7 @@ pub(super) fn setting(script: &Script, environment: &dyn Environment, budget: &B
     let seed = format!("{:?}{}{}", environment.fact(Fact::InstanceId), environment.now(), budget.left());
     let setting = json!({
         "variables": variables,
-        "hasTask": script.has_task,
+        "objects": script.dialect.objects().collect::<Vec<_>>(),
         "storesGlobals": script.stores_globals,
         "userId": environment.fact(Fact::UserId),
         "now": environment.now().as_millisecond(),

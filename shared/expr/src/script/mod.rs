@@ -23,7 +23,7 @@ pub struct Script {
     source: Arc<str>,
     /// Every word of the source: the only variables that it can name as globals.
     words: BTreeSet<Box<str>>,
-    has_task: bool,
+    dialect: Dialect,
     stores_globals: bool,
 }
 
@@ -40,7 +40,7 @@ impl Script {
         let source = Arc::<str>::from(source);
         interpreter::check(source.clone())?;
         let words = source.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$').map(Box::from).collect();
-        Ok(Self { source, words, has_task: dialect.has_task, stores_globals: false })
+        Ok(Self { source, words, dialect, stores_globals: false })
     }
 
     /// Flowable's `autoStoreVariables`: the globals that the script assigns become variables.

@@ -74,7 +74,8 @@ fn transient_variables_are_kept_apart() {
 
 #[test]
 fn the_host_answers_only_the_functions_that_it_offers() {
-    let dialect = Dialect { has_task: true, functions: &[HostFunction { name: "task:get", arguments: 1..=1 }] };
+    let dialect =
+        Dialect { has_task: true, has_case: false, functions: &[HostFunction { name: "task:get", arguments: 1..=1 }] };
     let expression = Expression::parse_in("${task:get(6 + 1).id}", dialect).unwrap();
     assert_eq!(expression.evaluate(&mut Memory::default(), &mut Budget::default()), Ok(json!(7)));
     assert_eq!(Expression::parse_in("${task:get()}", dialect).unwrap_err().code, "unsupported_expression");

@@ -24,7 +24,7 @@ fn execution_and_task_have_the_members_that_they_have_in_juel() {
         [l, execution.hasVariable('x'), execution.processInstanceId, execution.getProcessInstanceId()]";
     assert_eq!(memory.run(source), Ok(json!([2, false, "i-1", "i-1"])));
     assert_eq!(memory.run("try { execution.getEngine() } catch {}").unwrap_err().code, "unsupported_expression");
-    let listener = Script::parse_in("task.getVariable('n')", Dialect { has_task: true, functions: &[] }).unwrap();
+    let listener = Script::parse_in("task.getVariable('n')", Dialect { has_task: true, ..Dialect::default() }).unwrap();
     assert_eq!(listener.evaluate(&mut memory, &mut Budget::default()), Ok(json!(2)));
 }
 

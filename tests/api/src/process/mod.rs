@@ -1,5 +1,6 @@
 mod bot_steps;
 mod calls;
+mod cases;
 mod connectors;
 mod decisions;
 mod definitions;

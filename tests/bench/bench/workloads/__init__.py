@@ -1,5 +1,6 @@
 """A workload takes the options and yields rows of `report`. Its docstring is its line in `--help`."""
 
+from .cases import cases
 from .decisions import decisions
 from .engine import calls, iterations, jobs, messages, scripts, signals, steps
 from .events import events
@@ -12,4 +13,4 @@ from .startup import startup
 
 RATES = (straight, approval, invoice, timers, calls, jobs, scripts, messages, runs, events, login, keys, notifications)
 GROWTH = (backlog, items, lists, variables, deploys, signals, iterations, steps)
-WORKLOADS = {workload.__name__: workload for workload in (*RATES, decisions, startup, *GROWTH)}
+WORKLOADS = {workload.__name__: workload for workload in (*RATES, cases, decisions, startup, *GROWTH)}

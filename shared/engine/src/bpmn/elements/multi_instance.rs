@@ -1,6 +1,6 @@
 //! Multi-instance activities: how many iterations there are, and what each one gets and gives.
 
-use esteira_expr::{Expression, Reach, excerpt};
+use esteira_expr::{Expression, excerpt};
 use serde_json::Value;
 
 use super::repetition::{self, COUNTER, Progress};
@@ -75,14 +75,10 @@ impl MultiInstance {
         (0..at_once).try_for_each(|_| self.start_next(run, Path::new(node, id)))
     }
 
-    /// The collection is read once. Text names the variable that holds it.
+    /// The collection is read once.
     fn items<'a>(&self, run: &mut Run<'a>, path: &mut Path<'a>) -> Result<Vec<Value>, Failure> {
         let Some(collection) = &self.collection else { return Ok(Vec::new()) };
-        let value = match run.evaluate(path, collection)? {
-            Value::String(name) => run.copy_variable(path, &name, Reach::Nearest)?,
-            value => value,
-        };
-        let Value::Array(items) = value else {
+        let Value::Array(items) = run.collection(path, collection)? else {
             let cause = format!("a coleção '{}' não existe ou não é uma lista", excerpt(collection.source()));
             return Err(Failure::at(&path.node.id, "invalid_value", cause));
         };

@@ -13,7 +13,6 @@ use crate::model::{Body, Model, ModelKind, Node, NodeIndex, Quantities};
 use crate::read::Element;
 use crate::read::Reader;
 use crate::read::{leftovers, refusals};
-use crate::{MAX_NAME, Retries, is_too_long};
 
 /// A scope's elements by id. One that was refused has no node, and what points at it gets no second finding.
 pub(super) type Members<'x> = HashMap<&'x str, (Element<'x>, Option<NodeIndex>)>;
@@ -50,7 +49,7 @@ pub(super) fn read<'x>(reader: &mut Reader<'x>, process: Element<'x>) -> Model {
         cancellable: HashSet::new(),
         subprocesses: VecDeque::new(),
     };
-    let key = builder.id(process).unwrap_or_default().to_owned();
+    let key = builder.reader.unique_id(process).unwrap_or_default().to_owned();
     let listeners = listeners::of_element(builder.reader, process);
     leftovers::report(builder.reader, process);
     let (mut body, starts) = builder.scope(process, None);
@@ -67,33 +66,10 @@ pub(super) fn read<'x>(reader: &mut Reader<'x>, process: Element<'x>) -> Model {
             _ => body.handlers.extend(event_starts),
         }
     }
-    Model {
-        kind: ModelKind::Bpmn,
-        key,
-        starts,
-        watches_variables: std::mem::take(&mut builder.reader.watches_variables),
-        uses_library: builder.nodes.iter().any(|node| node.kind.uses_library()),
-        name: process.attribute("name").map(str::to_owned),
-        documentation: process.documentation(),
-        body,
-        listeners,
-        by_id: builder.nodes.iter().enumerate().map(|(index, node)| (node.id.clone(), index)).collect(),
-        nodes: builder.nodes,
-    }
+    Model { starts, body, listeners, ..Model::of(builder.reader, process, ModelKind::Bpmn, key, builder.nodes) }
 }
 
 impl<'x> Builder<'_, 'x> {
-    fn id(&mut self, element: Element<'x>) -> Option<&'x str> {
-        match element.attribute("id") {
-            None => self.reader.error(element, "missing_id", format!("há um {} sem id", excerpt(element.tag()))),
-            Some(id) if is_too_long(id) => {
-                self.reader.error(element, "id_too_long", format!("o id passa de {MAX_NAME} caracteres"))
-            }
-            Some(id) if !self.reader.ids.insert(id) => self.reader.error(element, "duplicate_id", "o id está repetido"),
-            id => id,
-        }
-    }
-
     /// Reads and links a scope's own elements, and returns with it those at which it can begin.
     fn scope(&mut self, scope: Element<'x>, index: Option<NodeIndex>) -> (Body, Vec<NodeIndex>) {
         let (mut body, mut members) = (Body::default(), Members::new());
@@ -167,44 +143,20 @@ impl<'x> Builder<'_, 'x> {
         };
         // Nothing can refer to an event subprocess, so Flowable lets it go without an id.
         let is_anonymous = element.is_event_subprocess() && element.attribute("id").is_none();
-        let id = if is_anonymous { None } else { Some(self.id(element)?) };
+        let id = if is_anonymous { None } else { Some(self.reader.unique_id(element)?) };
         let kind = read(self.reader, element)?;
         let listeners = listeners::of_element(self.reader, element);
         let (repetition, skip) = (repetition::read(self.reader, element), skip::read(self.reader, element));
-        let (jobs, quantities) = (self.jobs(element), self.quantities(element));
+        let (jobs, quantities) = (Jobs::read(self.reader, element), self.quantities(element));
         leftovers::report(self.reader, element);
         let index = self.nodes.len();
         if let Kind::Subprocess(_) = kind {
             self.subprocesses.push_back((element, index, scope));
         }
-        let name = element.attribute("name").map(str::to_owned);
-        self.nodes.push(Node {
-            id: id.map_or_else(|| format!("{tag}#{}", element.node().id().get()).into(), Into::into),
-            name,
-            tag,
-            kind,
-            listeners,
-            repetition,
-            skip,
-            jobs,
-            quantities,
-            outgoing: Vec::new(),
-            incoming: Vec::new(),
-            boundaries: Vec::new(),
-            host: None,
-            compensation: None,
-        });
+        let key = id.map_or_else(|| format!("{tag}#{}", element.node().id().get()).into(), Into::into);
+        self.nodes.push(Node { listeners, repetition, skip, jobs, quantities, ..Node::new(key, element, tag, kind) });
         self.placed.extend(id.map(|id| (id, element)));
         Some(index)
-    }
-
-    fn jobs(&mut self, element: Element<'x>) -> Jobs {
-        let reader = &mut *self.reader;
-        let mut any = |names: [_; 2]| names.map(|name| reader.flag(element, name)).contains(&true);
-        let (before, after) = (any(["async", "asyncBefore"]), any(["asyncLeave", "asyncAfter"]));
-        let cycle = reader.extensions(element, "failedJobRetryTimeCycle").into_iter().find_map(Element::text);
-        let retry_cycle = cycle.and_then(|text| reader.checked(element, &text, Retries::parse)).map(Box::new);
-        Jobs { before, after, retry_cycle }
     }
 
     fn quantities(&mut self, element: Element<'x>) -> Quantities {
@@ -232,7 +184,7 @@ impl<'x> Builder<'_, 'x> {
 
     fn flow(&mut self, element: Element<'x>, position: usize, members: &Members<'x>) -> Option<()> {
         // A flow needs no id, but a join tells its incoming flows apart by one.
-        let id = element.attribute("id").and_then(|_| self.id(element));
+        let id = element.attribute("id").and_then(|_| self.reader.unique_id(element));
         let (listeners, skip) = (listeners::of_flow(self.reader, element), skip::read(self.reader, element));
         leftovers::report(self.reader, element);
         let (source, from) = self.resolve(element, "sourceRef", members)?;

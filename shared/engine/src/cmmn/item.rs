@@ -1,0 +1,124 @@
+//! An instance of a plan item, joined to what the model says of it.
+
+use esteira_expr::Expression;
+use serde_json::Value;
+
+use super::plan::{ItemIndex, PLAN_MODEL, Plan, PlanItem, Role, Rule};
+use super::{PlanState, Standing};
+use crate::model::{Node, mismatch};
+use crate::run::{Path, Run};
+use crate::tokens::{Token, TokenKind};
+use crate::{Failure, TokenId};
+
+/// What looking at one item costs a step's budget.
+const VISIT: usize = 32;
+
+#[derive(Clone, Copy)]
+pub(super) struct Item<'a> {
+    pub(super) id: TokenId,
+    /// The token of its stage, or the instance if it is the plan model.
+    pub(super) stage: TokenId,
+    /// As of when it was looked up.
+    pub(super) state: PlanState,
+    pub(super) index: ItemIndex,
+    pub(super) model: &'a PlanItem,
+    pub(super) node: &'a Node,
+    pub(super) plan: &'a Plan,
+}
+
+impl<'a> Item<'a> {
+    pub(super) fn role(self) -> &'a Role {
+        self.plan.role(self.index)
+    }
+
+    pub(super) fn is_stage(self) -> bool {
+        matches!(self.role(), Role::Stage { .. })
+    }
+
+    pub(super) fn is_plan_model(self) -> bool {
+        self.index == PLAN_MODEL
+    }
+
+    /// Where its expressions are evaluated and its work runs.
+    pub(super) fn path(self) -> Path<'a> {
+        Path::new(self.node, self.id)
+    }
+
+    pub(super) fn follows(self, run: &mut Run<'a>, rule: &Rule) -> Result<bool, Failure> {
+        rule.applies(run, self.path())
+    }
+}
+
+impl Rule {
+    /// As in Flowable, its condition may also give the text `true` or `false`.
+    pub(super) fn applies<'a>(&self, run: &mut Run<'a>, mut path: Path<'a>) -> Result<bool, Failure> {
+        let Self::When(condition) = self else { return Ok(matches!(self, Self::Always)) };
+        match run.evaluate(&mut path, condition)? {
+            Value::Bool(truth) => Ok(truth),
+            Value::String(text) => Ok(text.trim().eq_ignore_ascii_case("true")),
+            other => Err(Failure::not_boolean(&path.node.id, condition.source(), &other)),
+        }
+    }
+}
+
+impl<'a> Run<'a> {
+    /// `None` once it has ended, and for any other kind of token.
+    pub(super) fn item(&self, id: TokenId) -> Result<Option<Item<'a>>, Failure> {
+        let Some((token, standing)) = self.state.tokens.get(id).and_then(|it| Some((it, it.standing()?))) else {
+            return Ok(None);
+        };
+        let model = self.model_of(token.instance)?;
+        let found = model.plan.as_deref().and_then(|plan| Some((plan, *plan.by_id.get(&standing.item)?)));
+        let (plan, index) = found.ok_or_else(|| mismatch(&token.element))?;
+        let (item, state) = (&plan.items[index], standing.state);
+        Ok(Some(Item { id, stage: token.parent, state, index, model: item, node: &model.nodes[item.node], plan }))
+    }
+
+    /// Oldest first.
+    pub(super) fn items_in(&mut self, stage: Item<'a>) -> Result<Vec<Item<'a>>, Failure> {
+        let items = self.state.tokens.work(stage.id).filter_map(|id| self.item(id).transpose());
+        let items = items.collect::<Result<Vec<_>, _>>()?;
+        // The newest is the likeliest to be the one that multiplies.
+        self.budget.spend(VISIT * (1 + items.len())).map_err(|error| {
+            let cause = "o caso fez trabalho demais sem esperar; há uma repetição sem fim?";
+            Failure::at(&items.last().unwrap_or(&stage).node.id, error.code, cause)
+        })?;
+        Ok(items)
+    }
+
+    /// Those of one plan item, anywhere in the case.
+    pub(super) fn instances_of(&mut self, case: Item<'a>, index: ItemIndex) -> Result<Vec<Item<'a>>, Failure> {
+        self.spend(case.node, self.state.tokens.len())?;
+        let is_one = |token: &Token| token.standing().is_some_and(|it| it.item == case.plan.items[index].id);
+        let tokens = self.state.tokens.iter().filter(|(_, token)| token.instance == case.stage && is_one(token));
+        tokens.filter_map(|(id, _)| self.item(id).transpose()).collect()
+    }
+
+    /// The other instances of its plan item, in the same instance of the stage.
+    pub(super) fn twins(&self, item: Item<'a>) -> impl Iterator<Item = PlanState> {
+        let others = self.state.tokens.work(item.stage).filter(move |id| *id != item.id);
+        others.filter_map(|id| self.standing(id)).filter(move |it| it.item == item.model.id).map(|it| it.state)
+    }
+
+    /// The token of the plan model that `id` is in.
+    pub(super) fn plan_model_of(&self, id: TokenId) -> Option<TokenId> {
+        self.state.tokens.scopes(id).filter(|(_, token)| token.standing().is_some()).map(|(id, _)| id).last()
+    }
+
+    pub(crate) fn standing(&self, id: TokenId) -> Option<&Standing> {
+        self.state.tokens.get(id)?.standing()
+    }
+
+    /// Does nothing for an item that has ended.
+    pub(super) fn amend<T>(&mut self, id: TokenId, change: impl FnOnce(&mut Standing) -> T) -> Option<T> {
+        match &mut self.state.tokens.get_mut(id)?.kind {
+            TokenKind::PlanItem(standing) => Some(change(standing)),
+            _ => None,
+        }
+    }
+
+    /// The name that a plan item gives the task below it.
+    pub(crate) fn plan_item_name(&self, id: TokenId) -> Result<Option<&'a Expression>, Failure> {
+        Ok(self.item(id)?.and_then(|item| item.model.name.as_ref()))
+    }
+}
