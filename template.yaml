@@ -122,7 +122,7 @@ Resources:
         - Statement:
             - Effect: Allow
               Action: [s3:GetObject, s3:PutObject]
-              Resource: !Sub "${Bucket.Arn}/uploads/*"
+              Resource: [!Sub "${Bucket.Arn}/uploads/*", !Sub "${Bucket.Arn}/attachments/*"]
       Events:
         Definitions: {Type: HttpApi, Properties: {Method: ANY, Path: /api/a/definitions}}
         UnderDefinitions: {Type: HttpApi, Properties: {Method: ANY, Path: "/api/a/definitions/{proxy+}"}}
@@ -135,6 +135,10 @@ Resources:
         UnderInstances: {Type: HttpApi, Properties: {Method: ANY, Path: "/api/a/instances/{proxy+}"}}
         Tasks: {Type: HttpApi, Properties: {Method: ANY, Path: /api/a/tasks}}
         UnderTasks: {Type: HttpApi, Properties: {Method: ANY, Path: "/api/a/tasks/{proxy+}"}}
+        MyTasks: {Type: HttpApi, Properties: {Method: ANY, Path: /api/me/tasks}}
+        UnderForms: {Type: HttpApi, Properties: {Method: ANY, Path: "/api/a/forms/{proxy+}"}}
+        Attachments: {Type: HttpApi, Properties: {Method: ANY, Path: /api/a/attachments}}
+        UnderAttachments: {Type: HttpApi, Properties: {Method: ANY, Path: "/api/a/attachments/{proxy+}"}}
         UnderHistory: {Type: HttpApi, Properties: {Method: ANY, Path: "/api/a/history/{proxy+}"}}
         Messages: {Type: HttpApi, Properties: {Method: ANY, Path: /api/a/messages}}
         Signals: {Type: HttpApi, Properties: {Method: ANY, Path: /api/a/signals}}

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use esteira_bots::{NewRun, RunId, StepRunEnded, steps};
+use esteira_bots::{Download, NewRun, RunId, StepFiles, StepRunEnded, steps};
 use esteira_core::{Result, Uuid};
+use esteira_process::{AttachedFile, attached_file};
 use esteira_process::{BotFailure, BotOutcome, BotRequest, BotRuns, Fate, InstanceId, Process, RunEnding};
 use esteira_store::work::Job;
 use esteira_store::{Db, Tx};
@@ -46,6 +47,15 @@ impl BotRuns for BotSteps {
             let failure = failure.map(|(kind, message)| BotFailure { kind, message });
             RunEnding { outcome: BotOutcome { result, output, failure, ..BotOutcome::default() }, is_repeatable }
         }))
+    }
+}
+
+#[async_trait]
+impl StepFiles for BotSteps {
+    async fn download(&self, db: &Db, instance: Uuid, file: Uuid) -> Result<Option<Download>> {
+        let found = attached_file(db, InstanceId(instance), file).await?;
+        Ok(found
+            .map(|AttachedFile { name, size, content_type, url }| Download::new(url, name, size as u64, content_type)))
     }
 }
 

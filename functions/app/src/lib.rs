@@ -8,6 +8,7 @@ mod tenancy;
 use std::sync::Arc;
 
 use axum::Router;
+pub use bot_steps::BotSteps;
 use esteira_bots::{Bots, Secrets};
 use esteira_core::Result;
 use esteira_http::uploads;
@@ -47,7 +48,12 @@ impl Wiring {
         // Any other value turns them off, so that a misspelt "off" does not leave them on.
         let screenshots =
             std::env::var_os("ESTEIRA_SCREENSHOTS").is_none_or(|setting| setting.is_empty() || setting == "on");
-        Arc::new(Bots::new(&self.storage, self.bot_secrets.clone(), esteira_bots::Settings { screenshots }))
+        Arc::new(Bots::new(
+            &self.storage,
+            self.bot_secrets.clone(),
+            Arc::new(bot_steps::BotSteps),
+            esteira_bots::Settings { screenshots },
+        ))
     }
 
     pub fn telemetry(&self) -> Arc<Telemetry> {
@@ -104,7 +110,7 @@ impl App {
 }
 
 pub fn process(storage: &Storage) -> Arc<Process> {
-    Arc::new(Process::new(storage, Arc::new(bot_steps::BotSteps)))
+    Arc::new(Process::new(storage, Arc::new(bot_steps::BotSteps), Arc::new(tenancy::Tenants(Directory::new(storage)))))
 }
 
 /// The handler of every kind of work but writing to people, which `Identity::work` adds.

@@ -4,6 +4,7 @@ mod agents;
 mod downtime;
 mod files;
 mod fleet;
+mod forms;
 mod items;
 mod registry;
 mod runs;
@@ -18,6 +19,7 @@ use esteira_http::openapi::tagged;
 use esteira_http::{OpenApiRouter, State};
 use esteira_store::work::Workers;
 use esteira_store::{Audit, Storage};
+pub use files::{Download, StepFiles};
 pub use fleet::{Sighting, record_sighting};
 use jiff::Timestamp;
 pub use registry::NewBot;
@@ -26,6 +28,7 @@ pub use runs::{NewRun, RunId, StepRunEnded, steps};
 use crate::agents::Agents;
 use crate::files::Files;
 use crate::fleet::Fleet;
+use crate::forms::Forms;
 use crate::items::Items;
 use crate::registry::Registry;
 use crate::runs::Runs;
@@ -49,6 +52,7 @@ pub struct Bots {
     items: Items,
     screenshots: Screenshots,
     files: Files,
+    forms: Forms,
     fleet: Fleet,
     schedules: Schedules,
 }
@@ -62,7 +66,7 @@ impl AsRef<Secrets> for Bots {
 }
 
 impl Bots {
-    pub fn new(storage: &Storage, secrets: Arc<Secrets>, settings: Settings) -> Self {
+    pub fn new(storage: &Storage, secrets: Arc<Secrets>, step_files: Arc<dyn StepFiles>, settings: Settings) -> Self {
         Self {
             registry: Registry::new(storage.clone(), secrets.clone()),
             secrets,
@@ -70,7 +74,8 @@ impl Bots {
             agents: Agents::new(storage.clone()),
             items: Items::new(storage.clone()),
             screenshots: Screenshots::new(storage.clone(), settings),
-            files: Files::new(storage.clone()),
+            files: Files::new(storage.clone(), step_files),
+            forms: Forms::new(storage.clone()),
             fleet: Fleet::new(storage.clone()),
             schedules: Schedules::new(storage.clone()),
         }
@@ -79,7 +84,7 @@ impl Bots {
     pub fn routes() -> OpenApiRouter<Arc<Self>> {
         let of_runs = [items::app_routes(), screenshots::app_routes(), files::app_routes()];
         let of_agents = [items::agent_routes(), screenshots::agent_routes(), files::agent_routes()];
-        tagged("bots", registry::routes().merge(fleet::routes()).merge(schedules::routes()))
+        tagged("bots", registry::routes().merge(fleet::routes()).merge(schedules::routes()).merge(forms::routes()))
             .merge(tagged("bot runs", of_runs.into_iter().fold(runs::routes(), OpenApiRouter::merge)))
             .merge(tagged("agents", of_agents.into_iter().fold(agents::routes(), OpenApiRouter::merge)))
     }
@@ -103,6 +108,7 @@ impl Bots {
             .knowing::<items::Bucket>()
             .knowing::<screenshots::RunScreenshots>()
             .knowing::<files::ParamFile>()
+            .knowing::<forms::ParamForm>()
             .knowing::<fleet::FleetInstance>()
             .knowing::<fleet::MachineHour>()
             .knowing::<schedules::Schedule>()

@@ -13,6 +13,7 @@ use jiff::tz::TimeZone;
 use crate::definitions::{ModelKind, Models};
 use crate::history::{self, Entry};
 use crate::instances::{EndedCalls, Instance};
+use crate::provenance::Input;
 use crate::{BotRuns, Decisions, events, tasks};
 
 /// The code of a run's failure that nothing caught. Only its retry makes a new run.
@@ -40,6 +41,8 @@ pub enum Cause {
 pub struct Unsaved {
     /// Spares each step the copy of the state that it needs to ask for a model. It then fails instead.
     pub in_a_hurry: bool,
+    /// The tasks that were open before the first step.
+    pub tasks_before: Option<Vec<TokenId>>,
     library: Library,
     history: Vec<Entry>,
     ended_calls: Vec<EndedCall>,
@@ -76,6 +79,8 @@ impl Driver {
         // In a case, a task can be the event that makes another item exit.
         interrupts |=
             completed.is_some_and(|(task, _)| instance.row_of(instance.state.instance_of(task)).1 == ModelKind::Cmmn);
+        tasks::note_open(instance);
+        let input = Input::of(&command, &instance.state);
         let step = self.run(db, instance, &model, command, by).await?.map_err(|failure| refused(failure, bot_step))?;
         instance.state = step.state;
         instance.unattended = if cause == Cause::Model { instance.unattended.saturating_add(1) } else { 0 };
@@ -86,8 +91,16 @@ impl Driver {
         step.effects.into_iter().for_each(|effect| note(instance, effect, &mut decided));
         let unsaved = &mut instance.unsaved;
         unsaved.interrupts |= interrupts;
-        if !step.history.is_empty() || !step.called.is_empty() {
-            unsaved.history.push(Entry { at: db.now(), events: step.history, called: step.called, decided, completed });
+        let set = input.settings(step.written, by);
+        if !step.history.is_empty() || !step.called.is_empty() || !set.is_empty() {
+            unsaved.history.push(Entry {
+                at: db.now(),
+                events: step.history,
+                called: step.called,
+                decided,
+                completed,
+                set,
+            });
         }
         Ok(())
     }
@@ -96,6 +109,7 @@ impl Driver {
     pub async fn save(&self, tx: &mut Tx<'_>, instance: &mut Stored<Instance>) -> Result<()> {
         let unsaved = std::mem::take(&mut instance.unsaved);
         tasks::check_inbox_rows(instance)?;
+        tasks::welcome_new(tx, instance, unsaved.tasks_before).await?;
         instance.forget_past_waits();
         if self.settle_runs(tx, instance).await? && unsaved.interrupts {
             let message = "O evento interromperia uma etapa cujo bot já concluiu o trabalho.";

@@ -1,5 +1,6 @@
 //! Processes: deploying them, running their instances, and the tasks and jobs that those wait for.
 
+mod attachments;
 mod bot_runs;
 mod bot_steps;
 mod connectors;
@@ -7,14 +8,18 @@ mod decisions;
 mod definitions;
 mod driver;
 mod events;
+mod forms;
 mod history;
 mod instances;
 mod jobs;
+mod people;
+mod provenance;
 mod tasks;
 mod variables;
 
 use std::sync::Arc;
 
+pub use attachments::{AttachedFile, attached_file};
 pub use bot_runs::{BotRuns, Fate, RunEnding};
 pub use decisions::{Decisions, Deployed};
 pub use esteira_engine::{BotFailure, BotOutcome, BotRequest};
@@ -23,14 +28,18 @@ use esteira_http::{OpenApiRouter, State};
 use esteira_store::work::Workers;
 use esteira_store::{Audit, Storage};
 pub use instances::{InstanceId, Start};
+pub use people::{KnownPerson, People};
 
+use crate::attachments::Attachments;
 use crate::connectors::Connectors;
 use crate::definitions::{Definitions, Models};
 use crate::driver::Driver;
 use crate::events::Events;
+use crate::forms::Forms;
 use crate::history::History;
 use crate::instances::Instances;
 use crate::jobs::Jobs;
+use crate::provenance::Provenance;
 use crate::tasks::Tasks;
 
 pub struct Process {
@@ -41,13 +50,16 @@ pub struct Process {
     events: Events,
     connectors: Connectors,
     tasks: Tasks,
+    forms: Forms,
+    attachments: Attachments,
+    provenance: Provenance,
     history: History,
 }
 
 type Group = State<Arc<Process>>;
 
 impl Process {
-    pub fn new(storage: &Storage, runs: Arc<dyn BotRuns>) -> Self {
+    pub fn new(storage: &Storage, runs: Arc<dyn BotRuns>, people: Arc<dyn People>) -> Self {
         let decisions = Arc::new(Decisions::new(storage.clone()));
         let driver = Arc::new(Driver { models: Models::default(), decisions: decisions.clone(), runs });
         Self {
@@ -57,7 +69,10 @@ impl Process {
             connectors: Connectors::new(storage.clone()),
             instances: Instances::new(storage.clone(), driver.clone()),
             jobs: Jobs::new(storage.clone(), driver.clone()),
-            tasks: Tasks::new(storage.clone(), driver.clone()),
+            tasks: Tasks::new(storage.clone(), driver.clone(), people.clone()),
+            forms: Forms::new(storage.clone()),
+            attachments: Attachments::new(storage.clone()),
+            provenance: Provenance::new(storage.clone(), people),
             history: History::new(storage.clone(), driver),
         }
     }
@@ -70,11 +85,14 @@ impl Process {
             .merge(tagged("messages and signals", events::routes()))
             .merge(tagged("connectors", connectors::routes()))
             .merge(tagged("tasks", tasks::routes()))
-            .merge(tagged("history", history::routes()))
+            .merge(tagged("forms", forms::routes()))
+            .merge(tagged("attachments", attachments::routes()))
+            .merge(tagged("history", history::routes().merge(provenance::routes())))
     }
 
     pub fn work(self: &Arc<Self>, workers: Workers) -> Workers {
         workers
+            .on(attachments::drop_unfinished)
             .on_with(self, async |process, job| process.jobs.do_due(job).await)
             .on_with(self, async |process, job| process.events.send_signals(job).await)
             .on_with(self, async |process, job| process.events.start_by_timer(job).await)
@@ -89,6 +107,11 @@ impl Process {
             .knowing::<instances::Instance>()
             .knowing::<instances::EndedCalls>()
             .knowing::<instances::Receipt>()
+            .knowing::<tasks::CompletedTask>()
+            .knowing::<tasks::Comment>()
+            .knowing::<forms::Form>()
+            .knowing::<forms::FormVersion>()
+            .knowing::<attachments::Attachment>()
             .knowing::<events::Broadcast>()
             .knowing::<connectors::Mapping>()
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use jiff::tz::TimeZone;
 
-use crate::{Caller, Credential, Error, Result, Role, SessionId, TenantId};
+use crate::{Caller, Credential, Error, Result, Role, Seat, SessionId, TenantId};
 
 /// Any member of the selected tenant, or one of its API keys.
 pub type Member = Allowed<Use>;
@@ -62,6 +62,10 @@ impl<R> Allowed<R> {
 
     pub fn zone(&self) -> &TimeZone {
         &self.zone
+    }
+
+    pub fn as_person(&self) -> Result<Person> {
+        Person::prove(self.caller.clone())
     }
 
     /// The IANA name of the tenant's time zone.
@@ -126,6 +130,14 @@ impl Deref for Person {
 pub struct Account {
     caller: Arc<Caller>,
     pub session: SessionId,
+}
+
+impl Account {
+    /// The same person in one of their tenants, without selecting it. The identity group gives out the seats.
+    pub fn seated(&self, seat: Seat) -> Result<Member> {
+        let (email, credential) = (self.email.clone(), Credential::Session(self.session));
+        Member::prove(Arc::new(Caller { email, credential, seat: Some(seat), ..*self.caller }))
+    }
 }
 
 impl Proof for Account {

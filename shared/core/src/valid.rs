@@ -68,6 +68,15 @@ pub fn email(text: &str, _: &()) -> garde::Result {
     ensure(whole && text.len() <= 254, "não é um endereço de e-mail")
 }
 
+/// It is signed and sent as a header, so it takes no parameters or spaces.
+pub fn media_type(text: &str, _: &()) -> garde::Result {
+    let token = |part: &str| {
+        !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-._".contains(&byte))
+    };
+    let whole = text.len() <= 255 && text.split_once('/').is_some_and(|(kind, subtype)| token(kind) && token(subtype));
+    ensure(whole, "use um tipo como application/pdf")
+}
+
 pub fn time_zone(name: &str, _: &()) -> garde::Result {
     ensure(
         jiff::tz::TimeZone::get(name).is_ok_and(|zone| !zone.is_unknown()),

@@ -18,11 +18,14 @@ const LONGEST_TEXT: usize = 2_000;
 pub enum NoticeKind {
     TaskAssigned,
     TaskOffered,
+    TaskDelegated,
+    TaskCommented,
     BotAlert,
 }
 
 impl NoticeKind {
-    pub const ALL: &[Self] = &[Self::TaskAssigned, Self::TaskOffered, Self::BotAlert];
+    pub const ALL: &[Self] =
+        &[Self::TaskAssigned, Self::TaskOffered, Self::TaskDelegated, Self::TaskCommented, Self::BotAlert];
 
     /// Alerts come in storms, so mail for them is asked for.
     pub fn is_mailed_by_default(self) -> bool {

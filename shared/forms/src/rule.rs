@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use jiff::Timestamp;
 use rust_decimal::Decimal;
-use serde_json::Value;
+use serde_json::{Number, Value};
 
 use crate::field::{is_filled, items, one_or_many};
 
@@ -79,6 +79,11 @@ pub fn equal(left: &Value, right: &Value) -> bool {
 pub fn compare(left: &Value, right: &Value) -> Option<Ordering> {
     if let (Some(left), Some(right)) = (decimal(left), decimal(right)) {
         return Some(left.cmp(&right));
+    }
+    if let (Value::Number(left), Value::Number(right)) = (left, right) {
+        // Too long for a decimal. As floats they can be told apart, but never shown to be equal.
+        let float = |number: &Number| short(number.as_str())?.parse::<f64>().ok();
+        return float(left)?.partial_cmp(&float(right)?).filter(|order| order.is_ne());
     }
     let (left, right) = (left.as_str()?, right.as_str()?);
     let moment = |text| short(text)?.parse::<Timestamp>().ok();

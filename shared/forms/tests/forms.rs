@@ -35,7 +35,7 @@ fn a_field_is_demanded_only_while_its_rule_shows_it() {
         (test("eq", json!("1")), json!(["1", 1]), json!(["01"])),
         (test("eq", json!(false)), json!([false, "false"]), json!([true, null, 0])),
         (test("ne", json!("a")), json!(["b", null]), json!(["a"])),
-        (test("gt", json!(1000)), json!([1000.01, "1001"]), json!([1000, 999, null, "", "mil"])),
+        (test("gt", json!(1000)), json!([1000.01, "1001", 1e99]), json!([1000, 999, null, "", "mil"])),
         (test("lt", json!("2027-02-01")), json!(["2027-01-31"]), json!(["2027-02-01", "", null])),
         (test("in", json!(["a", 2])), json!(["a", 2.0, ["z", "a"]]), json!(["b", null, []])),
         (test("empty", json!(null)), json!([null, "", []]), json!([0, false])),

@@ -113,7 +113,8 @@ pub(crate) fn render(status: StatusCode, error: Error, path: &str, now: Timestam
 }
 
 fn with_camel_case_fields(error: Error) -> Error {
-    if error.fields.is_empty() {
+    // Any other error's fields are a form's, which users name.
+    if error.fields.is_empty() || error.code != "validation_failed" {
         return error;
     }
     let renamed = |FieldError { mut field, message }| {

@@ -17,7 +17,7 @@ pub use axum::Json;
 pub use axum::extract::State;
 pub use body::{Body, KB, MB, Outline};
 pub use client::{Client, ClientIp};
-pub use download::Download;
+pub use download::{Download, NamedDownload};
 pub use edge::{finish, finish_public};
 pub use error::{ApiError, ApiResult, Created, NoContent, created};
 pub use json_text::parse as parse_json;

@@ -39,6 +39,11 @@ impl File<'_> {
         self.db.blobs().get(&self.key).await
     }
 
+    /// Store the file for good. A record must name it first, so that a crash leaves nothing behind.
+    pub async fn write(&self, bytes: Bytes) -> Result<()> {
+        self.db.blobs().put(&self.key, bytes).await
+    }
+
     /// Store the file for a while. Its deletion is booked first, so that a crash leaves nothing behind.
     pub async fn write_for(&self, bytes: Bytes, life: Duration) -> Result<()> {
         retry(|| async {
@@ -47,7 +52,7 @@ impl File<'_> {
             tx.commit().await
         })
         .await?;
-        self.db.blobs().put(&self.key, bytes).await
+        self.write(bytes).await
     }
 
     pub async fn signed_put(&self, content_type: &str, length: u64) -> Result<SignedPut> {

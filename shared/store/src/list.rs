@@ -1,6 +1,7 @@
 //! Lists: index rows that records declare, and the ways to read them.
 
 use std::marker::PhantomData;
+use std::ops::ControlFlow;
 
 use esteira_core::{KeyPart, Result};
 use futures_util::future::try_join_all;
@@ -121,6 +122,30 @@ impl Db {
         take: usize,
     ) -> Result<Vec<Row>> {
         rows(&self.merged(lists, order, None, skip.saturating_add(take)).window(skip, take).await?)
+    }
+
+    /// The same for only the rows that `judge` keeps. It reads on until it has enough, or `judge` breaks off.
+    pub async fn rows_where<Row: DeserializeOwned>(
+        &self,
+        lists: &[List<Row>],
+        order: Order,
+        mut skip: usize,
+        take: usize,
+        judge: impl Fn(&Row) -> ControlFlow<(), bool>,
+    ) -> Result<Vec<Row>> {
+        let (mut merged, mut found) = (self.merged(lists, order, None, usize::MAX), Vec::new());
+        while found.len() < take
+            && let Some((_, item)) = merged.next().await?
+        {
+            let row = decode(&item.value)?;
+            match judge(&row) {
+                ControlFlow::Break(()) => break,
+                ControlFlow::Continue(false) => {}
+                ControlFlow::Continue(true) if skip > 0 => skip -= 1,
+                ControlFlow::Continue(true) => found.push(row),
+            }
+        }
+        Ok(found)
     }
 
     /// Up to `take` rows that follow the position `after`, or the first ones.

@@ -5,4 +5,4 @@ mod routes;
 mod service;
 
 pub use routes::{agent_routes, app_routes};
-pub use service::{Files, ParamFile};
+pub use service::{Download, Files, ParamFile, StepFiles};

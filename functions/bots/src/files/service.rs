@@ -1,8 +1,10 @@
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
+use async_trait::async_trait;
 use esteira_core::rights::Manager;
-use esteira_core::{Error, ErrorKind, Result, Valid, later, valid};
+use esteira_core::{Error, ErrorKind, Result, Uuid, Valid, later, valid};
 use esteira_http::MB;
 use esteira_store::{Db, Record, SignedPut, Storage, Stored, URL_LIFE, retry};
 use garde::Validate;
@@ -14,7 +16,7 @@ use utoipa::ToSchema;
 use crate::FOLDER;
 use crate::agents::Agent;
 use crate::registry::require_bot;
-use crate::runs::{RunId, RunParams};
+use crate::runs::{Origin, RunId, RunParams};
 
 const LARGEST: u64 = 200 * MB as u64;
 const LIFE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
@@ -29,15 +31,15 @@ pub struct NewFile {
     /// Exact, and up to 200 MB.
     #[garde(range(min = 1, max = LARGEST))]
     size: u64,
-    #[garde(custom(media_type))]
+    #[garde(custom(valid::media_type))]
     content_type: String,
 }
 
 /// Exists until the file is consumed or has expired.
 #[derive(Serialize, Deserialize)]
 pub struct ParamFile {
-    id: FileId,
-    bot: String,
+    pub id: FileId,
+    pub bot: String,
     about: NewFile,
     expires: Timestamp,
 }
@@ -85,13 +87,26 @@ pub struct Download {
     content_type: String,
 }
 
+impl Download {
+    pub fn new(url: String, name: String, size: u64, content_type: String) -> Self {
+        Self { url, expires_in: URL_LIFE.as_secs(), name, size, content_type }
+    }
+}
+
+/// The attachments that a process step may pass to its run. They stay the instance's, so no agent consumes one.
+#[async_trait]
+pub trait StepFiles: Send + Sync {
+    async fn download(&self, db: &Db, instance: Uuid, file: Uuid) -> Result<Option<Download>>;
+}
+
 pub struct Files {
     storage: Storage,
+    of_steps: Arc<dyn StepFiles>,
 }
 
 impl Files {
-    pub fn new(storage: Storage) -> Self {
-        Self { storage }
+    pub fn new(storage: Storage, of_steps: Arc<dyn StepFiles>) -> Self {
+        Self { storage, of_steps }
     }
 
     pub async fn register(&self, manager: &Manager, bot: &str, new: Valid<NewFile>) -> Result<FileTicket> {
@@ -113,16 +128,20 @@ impl Files {
     pub async fn download(&self, agent: &Agent, run: RunId, id: FileId) -> Result<Download> {
         let db = self.storage.tenant(agent);
         let gone = || Error::new(ErrorKind::Gone, "file_consumed", "O arquivo já foi baixado, ou expirou.");
-        let NewFile { name, size, content_type } =
-            file_of(&db, agent, run, id).await?.ok_or_else(gone)?.into_inner().about;
-        let url = db.file(FOLDER, id.0).signed_get(&content_type).await?;
-        Ok(Download { url, expires_in: URL_LIFE.as_secs(), name, size, content_type })
+        match file_of(&db, agent, run, id).await? {
+            (Some(file), _) => {
+                let NewFile { name, size, content_type } = file.into_inner().about;
+                Ok(Download::new(db.file(FOLDER, id.0).signed_get(&content_type).await?, name, size, content_type))
+            }
+            (None, Origin::Step(instance)) => self.of_steps.download(&db, instance, id.0).await?.ok_or_else(gone),
+            (None, _) => Err(gone()),
+        }
     }
 
     pub async fn consume(&self, agent: &Agent, run: RunId, id: FileId) -> Result<()> {
         let db = self.storage.tenant(agent);
         retry(|| async {
-            let Some(file) = file_of(&db, agent, run, id).await? else { return Ok(()) };
+            let (Some(file), _) = file_of(&db, agent, run, id).await? else { return Ok(()) };
             let mut tx = db.tx();
             tx.delete(&file);
             db.file(FOLDER, id.0).delete_at(&mut tx, db.now());
@@ -132,24 +151,15 @@ impl Files {
     }
 }
 
-/// A file that one of the run's parameters names. None once it is gone.
-async fn file_of(db: &Db, agent: &Agent, run: RunId, id: FileId) -> Result<Option<Stored<ParamFile>>> {
-    agent.run(db, run).await?;
+/// A file that one of the run's parameters names, or none once it is gone, and where the run came from.
+async fn file_of(db: &Db, agent: &Agent, run: RunId, id: FileId) -> Result<(Option<Stored<ParamFile>>, Origin)> {
+    let origin = agent.run(db, run).await?.origin;
     let (params, wanted) = (RunParams::of(db, run).await?, Value::from(id.to_string()));
     let mut values =
         params.values().flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
     let named = values.any(|value| value.get("id") == Some(&wanted));
     match db.get::<ParamFile>(&id).await? {
-        file if named && file.as_ref().is_none_or(|file| file.bot == agent.bot_key()) => Ok(file),
+        file if named && file.as_ref().is_none_or(|file| file.bot == agent.bot_key()) => Ok((file, origin)),
         _ => Err(Error::not_found("file_not_found", "Arquivo não encontrado nesta execução.")),
     }
-}
-
-/// It is signed and sent as a header, so it takes no parameters or spaces.
-fn media_type(text: &str, _: &()) -> garde::Result {
-    let token = |part: &str| {
-        !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-._".contains(&byte))
-    };
-    let whole = text.len() <= 255 && text.split_once('/').is_some_and(|(kind, subtype)| token(kind) && token(subtype));
-    valid::ensure(whole, "use um tipo como application/pdf")
 }

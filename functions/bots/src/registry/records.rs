@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use esteira_core::{Error, Result, TenantId};
 use esteira_store::{Db, Derived, Index, Record, Stored};
 use jiff::Timestamp;
@@ -13,6 +15,9 @@ pub struct Bot {
     pub enabled: bool,
     pub secret_digest: String,
     pub created: Timestamp,
+    /// The tasks that have a parameter form, so that queueing any other costs no further read.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub forms: BTreeSet<String>,
 }
 
 impl Record for Bot {

@@ -88,6 +88,7 @@ impl Registry {
                 silence_timeout_seconds: new.silence_timeout_seconds,
                 secret_digest: String::new(),
                 created: db.now(),
+                forms: Default::default(),
             });
             self.commit_with_new_secret(db.tx(), admin, bot).await
         })

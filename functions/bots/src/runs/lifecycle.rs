@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::concurrency::{admit, release_key};
 use super::{Gate, NewRun, Origin, Run, RunError, RunId, RunParams, RunStatus, require_run};
+use crate::forms::check_params;
 use crate::registry::require_bot;
 
 const DEDUPLICATED_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
@@ -67,7 +68,7 @@ pub struct Enqueued {
 /// `new` has been validated.
 pub async fn enqueue(tx: &mut Tx<'_>, bot: &str, new: NewRun, origin: Origin) -> Result<Enqueued> {
     let db = tx.db();
-    require_bot(db, bot).await?;
+    let registered = require_bot(db, bot).await?;
     let run = Run::new(db.clock().new_id(), bot, origin, db.now());
     if let Some(key) = &new.deduplication_key {
         let id = (bot.to_owned(), key.clone());
@@ -75,6 +76,10 @@ pub async fn enqueue(tx: &mut Tx<'_>, bot: &str, new: NewRun, origin: Origin) ->
             return Ok(Enqueued { run: require_run(db, earlier.run).await?.into_inner(), is_earlier: true });
         }
         tx.insert(Deduplication { id, run: run.id, expires: later(db.now(), DEDUPLICATED_FOR) });
+    }
+    // A schedule's parameters were checked when it was saved, while someone was there to be told.
+    if !matches!(origin, Origin::Schedule(_)) {
+        Box::pin(check_params(db, &registered, &new, origin)).await?;
     }
     Ok(Enqueued { run: insert(tx, Run { request: new, ..run }).await?, is_earlier: false })
 }

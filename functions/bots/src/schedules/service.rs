@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::records::{Overlap, SCHEDULES, Schedule, ScheduleId};
+use crate::forms::check_params;
 use crate::registry::require_bot;
-use crate::runs::{NewRun, RunId};
+use crate::runs::{NewRun, Origin, RunId};
 
 #[derive(Deserialize, Validate, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -64,8 +65,8 @@ impl Schedules {
 
     pub async fn create(&self, manager: &Manager, bot: &str, terms: Valid<ScheduleTerms>) -> Result<ScheduleView> {
         let db = self.storage.tenant(manager);
-        require_bot(&db, bot).await?;
         let schedule = db.draft(terms.to_schedule(manager, bot, db.clock().new_id(), db.now())?);
+        check_run(&db, &schedule).await?;
         retry(|| db.save(&schedule)).await?;
         Ok(schedule.into_inner().into())
     }
@@ -88,6 +89,7 @@ impl Schedules {
             {
                 new.recurrence.next = schedule.recurrence.next;
             }
+            check_run(&db, &new).await?;
             *schedule = new;
             db.save(&schedule).await.map(|()| schedule.into_inner().into())
         })
@@ -119,6 +121,12 @@ impl ScheduleTerms {
             last_run: None,
         })
     }
+}
+
+/// Its bot exists, and its parameters fit their form. One that is being turned off need not fit.
+async fn check_run(db: &Db, schedule: &Schedule) -> Result<()> {
+    let bot = require_bot(db, &schedule.bot).await?;
+    if schedule.enabled { check_params(db, &bot, &schedule.run, Origin::Schedule(schedule.id.0)).await } else { Ok(()) }
 }
 
 async fn require_schedule(db: &Db, bot: &str, id: ScheduleId) -> Result<Stored<Schedule>> {

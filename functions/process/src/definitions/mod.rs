@@ -1,5 +1,6 @@
 //! A definition is a process key with its versions. Deploying adds a version; publishing picks the one that starts.
 
+mod config;
 mod models;
 mod records;
 mod routes;

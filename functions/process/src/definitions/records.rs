@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::config::ProcessConfig;
 use crate::events::Starters;
 
 pub const DEFINITIONS: Index<String> = Index::uncounted("definitions");
@@ -46,6 +47,8 @@ pub struct Definition {
     pub published: Option<u32>,
     #[serde(default, skip_serializing_if = "Starters::is_empty")]
     pub starters: Starters,
+    #[serde(default, skip_serializing_if = "ProcessConfig::is_default")]
+    pub config: ProcessConfig,
 }
 
 impl Definition {

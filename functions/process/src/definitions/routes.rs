@@ -2,8 +2,9 @@ use std::sync::Arc;
 
 use esteira_core::rights::{Member, Modeler};
 use esteira_http::uploads::{Upload, UploadForm, UploadRef};
-use esteira_http::{ApiError, ApiResult, Auth, Download, Json, MB, OpenApiRouter, Path, routes};
+use esteira_http::{ApiError, ApiResult, Auth, Body, Download, Json, MB, OpenApiRouter, Path, routes};
 
+use super::config::{ConfigChange, ProcessConfig};
 use super::views::{DefinitionView, Deployment, Validation, VersionView};
 use crate::{Group, Process};
 
@@ -15,6 +16,7 @@ pub fn routes() -> OpenApiRouter<Arc<Process>> {
         .routes(routes!(validate))
         .routes(routes!(list_definitions))
         .routes(routes!(get_definition))
+        .routes(routes!(configure))
         .routes(routes!(list_versions))
         .routes(routes!(publish))
         .routes(routes!(export_version))
@@ -54,6 +56,20 @@ async fn get_definition(
     Path(key): Path<String>,
 ) -> ApiResult<DefinitionView> {
     Ok(Json(process.definitions.get(&member, &key).await?))
+}
+
+/// Change a process's description, attachment policy or form checks.
+#[utoipa::path(
+    put, path = "/api/a/definitions/{key}/config", request_body = ConfigChange,
+    responses((status = 200, body = ProcessConfig)),
+)]
+async fn configure(
+    process: Group,
+    Auth(modeler): Auth<Modeler>,
+    Path(key): Path<String>,
+    Body(change): Body<ConfigChange>,
+) -> ApiResult<ProcessConfig> {
+    Ok(Json(process.definitions.configure(&modeler, &key, change).await?))
 }
 
 /// List a definition's versions, newest first.

@@ -2,10 +2,11 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use esteira_core::rights::{Member, Modeler};
-use esteira_core::{Error, Result, Uuid};
+use esteira_core::{Error, Result, Uuid, Valid};
 use esteira_engine::{Finding, Model, Severity};
 use esteira_store::{Db, Storage, Tx, retry};
 
+use super::config::{ConfigChange, ProcessConfig};
 use super::models;
 use super::records::{DEFINITIONS, version_not_found};
 use super::views::{DefinitionView, Deployment, Validation, VersionView, version_in};
@@ -66,6 +67,21 @@ impl Definitions {
             let model = self.driver.models.get(&db, key, number).await?;
             set_starters(&db, &mut definition, &model, modeler.zone_name()).await?;
             db.save(&definition).await.map(|()| VersionView::new(&definition, version.into_inner()))
+        })
+        .await
+    }
+
+    pub async fn configure(
+        &self,
+        modeler: &Modeler,
+        key: &String,
+        change: Valid<ConfigChange>,
+    ) -> Result<ProcessConfig> {
+        let db = self.storage.tenant(modeler);
+        retry(|| async {
+            let mut definition = require_definition(&db, key).await?;
+            definition.config.apply(&change)?;
+            db.save(&definition).await.map(|()| definition.into_inner().config)
         })
         .await
     }
@@ -137,6 +153,7 @@ async fn add_version(tx: &mut Tx<'_>, model: &Model, source: Uuid, by: &Modeler)
             latest: 0,
             published: None,
             starters: Default::default(),
+            config: Default::default(),
         })
     };
     let mut definition = db.get(&key).await?.unwrap_or_else(first);
@@ -177,6 +194,7 @@ async fn views(db: &Db, definitions: &[Definition]) -> Result<Vec<DefinitionView
     let view = |(definition, version): (&Definition, Version)| DefinitionView {
         current: VersionView::new(definition, version),
         latest_version: definition.latest,
+        config: definition.config.clone(),
     };
     Ok(definitions.iter().zip(db.existing(&ids).await?).map(view).collect())
 }

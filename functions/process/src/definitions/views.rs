@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::config::ProcessConfig;
 use super::{Definition, ModelKind, Version};
 
 #[derive(Serialize, ToSchema)]
@@ -51,6 +52,8 @@ pub struct DefinitionView {
     #[serde(flatten)]
     pub current: VersionView,
     pub latest_version: u32,
+    #[serde(flatten)]
+    pub config: ProcessConfig,
 }
 
 /// The new version of the file's first executable process.

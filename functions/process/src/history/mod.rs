@@ -4,6 +4,6 @@ mod records;
 mod routes;
 mod service;
 
-pub use records::{Entry, append};
+pub use records::{Entry, append, of_part};
 pub use routes::routes;
 pub use service::History;

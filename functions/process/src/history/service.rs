@@ -3,15 +3,15 @@ use std::sync::Arc;
 
 use esteira_core::{Result, UserId};
 use esteira_engine::{Activity, ActivityStatus, Decided, TokenId, Variables};
-use esteira_store::{Db, Page, PageRequest, Storage};
+use esteira_store::{Page, PageRequest, Storage};
 use jiff::Timestamp;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::records::{Entry, HISTORY};
+use super::of_part;
 use crate::decisions::MatchedRuleView;
 use crate::driver::Driver;
-use crate::instances::{InstanceDetail, InstanceFilter, InstanceRef, InstanceView, Part, Stage, Viewer};
+use crate::instances::{InstanceDetail, InstanceFilter, InstanceRef, InstanceView, Stage, Viewer};
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -66,7 +66,7 @@ impl History {
 
     pub async fn decisions(&self, viewer: &Viewer<'_>, id: InstanceRef) -> Result<Vec<DecisionStepView>> {
         let db = self.storage.tenant(viewer);
-        let entries = entries(&db, id, &viewer.part(&db, id).await?.1).await?;
+        let entries = of_part(&db, &viewer.part(&db, id).await?.1).await?;
         let steps = entries.into_iter().flat_map(|entry| entry.decided.into_iter().map(move |it| (entry.at, it)));
         let view = |(time, step): (_, Decided)| DecisionStepView {
             activity_id: step.activity_id.to_string(),
@@ -83,7 +83,7 @@ impl History {
         let db = self.storage.tenant(viewer);
         let (_, part) = viewer.part(&db, id).await?;
         let model = self.driver.models.get(&db, &part.row.2.0, part.row.2.1).await?;
-        let entries = entries(&db, id, &part).await?;
+        let entries = of_part(&db, &part).await?;
         let completers: HashMap<_, _> = entries.iter().filter_map(|entry| entry.completed).collect();
         let view = |Activity { activity_id, status, start, end, token }| ActivityView {
             activity_name: model.element_name(&activity_id).map(str::to_owned),
@@ -104,8 +104,4 @@ impl History {
         });
         Ok(esteira_engine::activities(steps).into_iter().map(view).collect())
     }
-}
-
-async fn entries(db: &Db, id: InstanceRef, part: &Part) -> Result<Vec<Entry>> {
-    HISTORY.slice(db, id.0, part.history.start, part.history.len() as u32).await
 }

@@ -77,8 +77,7 @@ pub async fn require_instance(db: &Db, id: InstanceId) -> Result<Stored<Instance
 }
 
 fn takes_part(caller: &Caller, instance: &Instance) -> bool {
-    instance.readers().any(|reader| reader == caller.user)
-        || instance.state.tasks().any(|(_, task)| tasks::is_meant_for(task, caller))
+    instance.readers().any(|reader| reader == caller.user) || tasks::involves(instance, caller)
 }
 
 fn instance_not_found() -> Error {

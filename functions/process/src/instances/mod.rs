@@ -4,6 +4,7 @@
 mod access;
 mod calls;
 mod ids;
+mod intake;
 mod receipts;
 mod records;
 mod routes;

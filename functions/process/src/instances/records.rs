@@ -44,11 +44,14 @@ pub struct Instance {
     pub started_by: Option<UserId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ended: Option<Timestamp>,
-    /// Others who have claimed or completed one of its tasks.
+    /// Others who have worked on one of its tasks.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub participants: BTreeSet<UserId>,
     pub history_length: u32,
     pub state: State,
+    /// Of those open tasks that have any.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub task_terms: BTreeMap<TokenId, tasks::TaskTerms>,
     /// By the wait of each active bot step.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub bot_steps: BTreeMap<TokenId, BotStep>,
@@ -107,6 +110,14 @@ pub struct InstanceRow(
 );
 
 impl InstanceRow {
+    pub fn definition_key(&self) -> &str {
+        &self.2.0
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.5.1.is_some()
+    }
+
     pub(super) fn derive(&self, readers: impl Iterator<Item = UserId>, rows: &mut Derived) {
         let Self(InstanceRef(root, token), kind, _, _, _, (started, ended)) = *self;
         let stage = if ended.is_some() { Stage::Ended } else { Stage::Running };
@@ -136,6 +147,7 @@ impl Instance {
             participants: BTreeSet::new(),
             history_length: 0,
             state: State::default(),
+            task_terms: BTreeMap::new(),
             bot_steps: BTreeMap::new(),
             runs_to_cancel: Vec::new(),
             abandoned: Vec::new(),

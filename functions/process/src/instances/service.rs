@@ -8,8 +8,10 @@ use garde::Validate;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::intake::take_in;
 use super::{Instance, InstanceDetail, InstanceFilter, InstanceRef, InstanceView, Once, Origin, Stage};
 use super::{Viewer, require_instance};
+use crate::attachments::{AttachmentId, MOST_AT_ONCE};
 use crate::definitions::require_definition;
 use crate::driver::Driver;
 use crate::variables;
@@ -24,9 +26,9 @@ pub struct Start {
     #[garde(inner(custom(variables::sendable)))]
     #[schema(value_type = Option<Object>)]
     pub variables: Option<Variables>,
-    /// There are no attachments to name, so it must be empty.
-    #[garde(inner(custom(|ids: &Vec<String>, _| valid::ensure(ids.is_empty(), "anexo não encontrado"))))]
-    pub attachment_ids: Option<Vec<String>>,
+    /// Files that the caller has sent to `POST /api/a/attachments`. Each can start only one instance.
+    #[garde(length(max = MOST_AT_ONCE))]
+    pub attachment_ids: Option<Vec<AttachmentId>>,
 }
 
 pub struct Instances {
@@ -54,6 +56,11 @@ impl Instances {
             }
             let (definition, mut tx) = (require_definition(&db, &start.definition_key).await?, db.tx());
             let mut instance = db.draft(Instance::new(&db, &definition, member.zone_name(), &origin));
+            let model = self.driver.models.of(&db, &instance).await?;
+            if let Err(refusal) = take_in(&mut tx, (&definition, &model), &start, instance.id, member.user).await {
+                // A twin of this request may have taken its files a moment ago.
+                return Err(once.earlier(&db).await?.map_or(refusal, |_| Error::contended()));
+            }
             once.note(&mut tx, instance.id.into());
             let command = Command::start(start.variables.clone().unwrap_or_default());
             self.driver.command(tx, &mut instance, command, member.user).await?;

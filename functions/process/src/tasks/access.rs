@@ -1,21 +1,28 @@
-//! Who may do what with a task. A model names a person by user id or by e-mail address, in any letter case.
+//! Who may do what with a task.
 
-use esteira_core::Caller;
 use esteira_core::rights::{Manage, Member};
-use esteira_engine::UserTask;
+use esteira_core::{Caller, Error};
+use esteira_engine::{TokenId, UserTask};
 
+use super::audience::Audience;
 use crate::instances::Instance;
 
+/// Each includes those before it.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Access {
     None,
+    /// Whoever started the instance.
     Read,
+    /// Whoever delegated the task.
+    Delegate,
     Act,
 }
 
-pub fn access(member: &Member, instance: &Instance, task: &UserTask) -> Access {
-    if member.may::<Manage>() || is_meant_for(task, member) {
+pub fn access(member: &Member, instance: &Instance, token: TokenId, task: &UserTask) -> Access {
+    if member.may::<Manage>() || names_any(task, &Audience::personal(member)) {
         Access::Act
+    } else if instance.terms_of(token).owner == Some(member.user) {
+        Access::Delegate
     } else if instance.started_by == Some(member.user) {
         Access::Read
     } else {
@@ -23,19 +30,20 @@ pub fn access(member: &Member, instance: &Instance, task: &UserTask) -> Access {
     }
 }
 
-pub fn is_meant_for(task: &UserTask, caller: &Caller) -> bool {
-    let names = names_of(caller);
-    caller.is_person() && task.assignee.iter().chain(&task.candidate_users).any(|name| names.contains(&normal(name)))
+/// Whether one of the instance's open tasks names the caller.
+pub fn involves(instance: &Instance, caller: &Caller) -> bool {
+    let personal = Audience::personal(caller);
+    instance.state.tasks().any(|(_, task)| names_any(task, &personal))
 }
 
 pub fn is_assigned_to(task: &UserTask, caller: &Caller) -> bool {
-    task.assignee.as_ref().is_some_and(|name| names_of(caller).contains(&normal(name)))
+    Audience::assignee_of(task).is_some_and(|assignee| Audience::personal(caller).contains(&assignee))
 }
 
-pub fn names_of(caller: &Caller) -> [String; 2] {
-    [caller.user.to_string(), caller.email.clone()]
+fn names_any(task: &UserTask, audiences: &[Audience]) -> bool {
+    Audience::named_by(task).any(|named| audiences.contains(&named))
 }
 
-pub fn normal(name: &str) -> String {
-    name.trim().to_lowercase()
+pub fn task_not_found() -> Error {
+    Error::not_found("task_not_found", "Tarefa não encontrada.")
 }

@@ -1,23 +1,33 @@
 use std::sync::Arc;
 
-use esteira_core::{Error, Result};
+use esteira_core::{Error, Result, UserId};
 use esteira_engine::{TokenId, UserTask};
-use esteira_store::{Derived, Index};
+use esteira_store::{Derived, Index, List};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::access::normal;
+use super::audience::Audience;
+use crate::forms::FormVersionId;
 use crate::instances::{Instance, TokenRef};
 
 const MOST_ROWS: usize = 25_000;
 
-pub const OPEN_TASKS: Index<TaskRow> = Index::uncounted("tasks");
-/// Of a person's name.
-pub const ASSIGNED: Index<TaskRow> = Index::uncounted("assigned-tasks");
-/// Of a person's name: tasks that they are a candidate for, and that nobody has taken.
-pub const OFFERED: Index<TaskRow> = Index::uncounted("offered-tasks");
-/// The same for a candidate group.
-const OFFERED_TO_GROUP: Index<TaskRow> = Index::uncounted("group-tasks");
+/// What the platform keeps about an open task besides what its model says.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct TaskTerms {
+    /// The version that was published when the task was created.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub form: Option<FormVersionId>,
+    /// Whoever first delegated it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub owner: Option<UserId>,
+}
+
+impl Instance {
+    pub fn terms_of(&self, task: TokenId) -> TaskTerms {
+        self.task_terms.get(&task).copied().unwrap_or_default()
+    }
+}
 
 /// What a list shows of a task, so that reading a page loads no instance.
 #[derive(Serialize, Deserialize)]
@@ -38,23 +48,29 @@ pub struct TaskRow {
     pub form_key: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub due: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub form_version: Option<FormVersionId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub owner: Option<UserId>,
     pub priority: i32,
     pub created: Timestamp,
 }
 
 impl TaskRow {
     pub fn new(instance: &Instance, token: TokenId, task: &UserTask) -> Self {
-        let owner = instance.state.instance_of(token);
+        let (within, terms) = (instance.state.instance_of(token), instance.terms_of(token));
         Self {
             id: TokenRef(instance.id, token),
-            called: Some(owner).filter(|owner| *owner != TokenId::ROOT),
-            process: instance.definition_key_of(owner).to_owned(),
+            called: Some(within).filter(|within| *within != TokenId::ROOT),
+            process: instance.definition_key_of(within).to_owned(),
             activity: task.activity_id.clone(),
-            business_key: instance.business_key_of(owner).map(str::to_owned),
+            business_key: instance.business_key_of(within).map(str::to_owned),
             name: task.name.clone(),
             assignee: task.assignee.clone(),
             form_key: task.form_key.clone(),
             due: task.due,
+            form_version: terms.form,
+            owner: terms.owner,
             priority: task.priority,
             created: task.created,
         }
@@ -71,16 +87,34 @@ pub fn check_inbox_rows(instance: &Instance) -> Result<()> {
     Ok(())
 }
 
+/// Newest first.
+pub fn open_tasks(audience: &Audience) -> List<TaskRow> {
+    match audience {
+        Audience::Managers => Index::uncounted("tasks").of(()),
+        Audience::Assignee(name) => Index::uncounted("assigned-tasks").of(name),
+        Audience::Candidate(name) => Index::uncounted("offered-tasks").of(name),
+        Audience::Group(name) => Index::uncounted("group-tasks").of(name),
+        Audience::Owner(user) => Index::uncounted("delegated-tasks").of(user),
+    }
+}
+
+/// Those of them that have a due date, by that date.
+pub fn due_tasks(audience: &Audience) -> List<TaskRow> {
+    Index::uncounted("due-tasks").of(audience)
+}
+
+pub fn audiences(instance: &Instance, token: TokenId, task: &UserTask) -> Vec<Audience> {
+    let mut all = Audience::awaited_by(task);
+    all.extend([Audience::Managers].into_iter().chain(instance.terms_of(token).owner.map(Audience::Owner)));
+    all
+}
+
 pub fn derive(instance: &Instance, rows: &mut Derived) {
     for (token, task) in instance.state.tasks() {
-        let mut lists = vec![OPEN_TASKS.of(())];
-        if let Some(assignee) = &task.assignee {
-            lists.push(ASSIGNED.of(normal(assignee)));
-        } else {
-            lists.extend(task.candidate_users.iter().map(|user| OFFERED.of(normal(user))));
-            lists.extend(task.candidate_groups.iter().map(|group| OFFERED_TO_GROUP.of(normal(group))));
+        let (row, audiences) = (TaskRow::new(instance, token, task), audiences(instance, token, task));
+        rows.list(audiences.iter().map(open_tasks), (task.created, row.id), &row);
+        if let Some(due) = task.due {
+            rows.list(audiences.iter().map(due_tasks), (due, row.id), &row);
         }
-        let row = TaskRow::new(instance, token, task);
-        rows.list(lists, (task.created, row.id), &row);
     }
 }

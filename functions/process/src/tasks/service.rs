@@ -1,114 +1,127 @@
-use std::cmp::Reverse;
+//! Working on a task: reading it, saving a draft and completing it.
+
 use std::sync::Arc;
 
-use esteira_core::rights::{Manage, Member, Person};
-use esteira_core::{Error, Result, Valid};
-use esteira_engine::{Command, UserTask};
-use esteira_store::{Db, Order, Storage, Stored, Window, retry};
+use esteira_core::rights::Person;
+use esteira_core::{Result, Valid};
+use esteira_engine::{Command, Variables};
+use esteira_forms::Rigour;
+use esteira_store::{Storage, Tx, retry};
+use garde::Validate;
+use serde::Deserialize;
+use utoipa::ToSchema;
 
-use super::access::{Access, access, is_assigned_to, names_of};
-use super::records::{ASSIGNED, OFFERED, OPEN_TASKS, TaskRow};
-use super::views::{TaskDetail, TaskFilter, TaskView};
+use super::views::TaskDetail;
+use super::{Access, CompletedTask, OpenTask};
+use crate::attachments::{AttachmentId, Batch, MOST_AT_ONCE, NamedFile};
+use crate::definitions::require_definition;
 use crate::driver::Driver;
-use crate::instances::{Instance, InstanceRef, InstanceView, TokenRef};
-use crate::variables::SentVariables;
+use crate::forms::{Submission, require_version};
+use crate::instances::{InstanceView, TokenRef};
+use crate::{People, variables};
+
+#[derive(Deserialize, Validate, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Completion {
+    #[garde(inner(custom(variables::sendable)))]
+    #[schema(value_type = Option<Object>)]
+    variables: Option<Variables>,
+    /// Files that the caller has sent to `POST /api/a/attachments`.
+    #[garde(length(max = MOST_AT_ONCE))]
+    attachment_ids: Option<Vec<AttachmentId>>,
+}
+
+/// An unknown member is refused, since it is most likely a variable that would be lost.
+#[derive(Deserialize, Validate, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Draft {
+    #[garde(custom(variables::sendable))]
+    #[schema(value_type = Object)]
+    variables: Variables,
+}
 
 pub struct Tasks {
-    storage: Storage,
-    driver: Arc<Driver>,
+    pub(super) storage: Storage,
+    pub(super) driver: Arc<Driver>,
+    pub(super) people: Arc<dyn People>,
 }
 
 impl Tasks {
-    pub fn new(storage: Storage, driver: Arc<Driver>) -> Self {
-        Self { storage, driver }
+    pub fn new(storage: Storage, driver: Arc<Driver>, people: Arc<dyn People>) -> Self {
+        Self { storage, driver, people }
     }
 
-    /// Newest first.
-    pub async fn list(&self, member: &Member, filter: &TaskFilter, window: &Window) -> Result<Vec<TaskView>> {
-        let db = self.storage.tenant(member);
-        let rows = match filter.process_instance_id {
-            Some(instance) => of_instance(&db, member, instance, filter.mine, window).await?,
-            None => inbox(&db, member, filter.mine, window).await?,
+    pub async fn get(&self, person: &Person, id: TokenRef) -> Result<TaskDetail> {
+        let db = self.storage.tenant(person);
+        let open = OpenTask::read(&db, person, id, Access::Read).await?;
+        let form = match open.terms().form {
+            Some(version) => Some(require_version(&db, version).await?.into()),
+            None => None,
         };
-        Ok(rows.into_iter().map(Into::into).collect())
-    }
-
-    pub async fn get(&self, member: &Person, id: TokenRef) -> Result<TaskDetail> {
-        let (instance, task) = open_task(&self.storage.tenant(member), member, id, Access::Read).await?;
         Ok(TaskDetail {
-            task: TaskRow::new(&instance, id.1, &task).into(),
-            description: task.description,
-            candidate_users: task.candidate_users,
-            candidate_groups: task.candidate_groups,
-            variables: instance.state.variables_of(instance.state.instance_of(id.1)).clone(),
+            task: open.row().into(),
+            variables: open.variables(),
+            form,
+            description: open.task.description,
+            candidate_users: open.task.candidate_users,
+            candidate_groups: open.task.candidate_groups,
         })
     }
 
-    pub async fn claim(&self, member: &Person, id: TokenRef) -> Result<TaskView> {
-        let db = self.storage.tenant(member);
+    pub async fn variables(&self, person: &Person, id: TokenRef) -> Result<Variables> {
+        Ok(OpenTask::read(&self.storage.tenant(person), person, id, Access::Read).await?.variables())
+    }
+
+    /// Set variables and leave the task open. The answer is all that it then sees.
+    pub async fn save_draft(&self, person: &Person, id: TokenRef, draft: Valid<Draft>) -> Result<Variables> {
+        let db = self.storage.tenant(person);
         retry(|| async {
-            let (mut instance, mut task) = open_task(&db, member, id, Access::Act).await?;
-            if task.assignee.is_none() {
-                task.assignee = Some(member.user.to_string());
-                instance.involve(member.user);
-                let command = Command::AssignTask { task: id.1, assignee: task.assignee.clone() };
-                self.driver.command(db.tx(), &mut instance, command, member.user).await?;
-            } else if !is_assigned_to(&task, member) {
-                return Err(Error::conflict("task_taken", "A tarefa já foi assumida por outra pessoa."));
-            }
-            Ok(TaskRow::new(&instance, id.1, &task).into())
+            let (mut open, mut tx) = (OpenTask::read(&db, person, id, Access::Act).await?, db.tx());
+            submit(&mut tx, person, &open, &draft.variables, &None, Rigour::Draft).await?;
+            open.instance.involve(person.user);
+            let command = Command::SaveTask { task: id.1, variables: draft.variables.clone() };
+            self.driver.command(tx, &mut open.instance, command, person.user).await.map(|()| open.variables())
         })
         .await
     }
 
     /// Complete the task and run its instance up to the next wait.
-    pub async fn complete(&self, member: &Person, id: TokenRef, sent: Valid<SentVariables>) -> Result<InstanceView> {
-        let db = self.storage.tenant(member);
+    pub async fn complete(&self, person: &Person, id: TokenRef, sent: Valid<Completion>) -> Result<InstanceView> {
+        let db = self.storage.tenant(person);
         retry(|| async {
-            let (mut instance, _) = open_task(&db, member, id, Access::Act).await?;
-            instance.involve(member.user);
-            let command = Command::CompleteTask { task: id.1, variables: sent.to_variables() };
-            self.driver.command(db.tx(), &mut instance, command, member.user).await?;
-            Ok(instance.row().into())
+            let (mut open, mut tx) = (OpenTask::read(&db, person, id, Access::Act).await?, db.tx());
+            let variables = sent.variables.clone().unwrap_or_default();
+            if open.terms().form.is_some() || sent.attachment_ids.as_ref().is_some_and(|ids| !ids.is_empty()) {
+                Box::pin(submit(&mut tx, person, &open, &variables, &sent.attachment_ids, Rigour::Required)).await?;
+            }
+            // The instance's version decides between two completions, and the loser finds the task gone.
+            tx.insert(CompletedTask::new(&open, person.user, db.now()));
+            open.instance.involve(person.user);
+            let command = Command::CompleteTask { task: id.1, variables };
+            self.driver.command(tx, &mut open.instance, command, person.user).await?;
+            Ok(open.instance.row().into())
         })
         .await
     }
 }
 
-async fn open_task(db: &Db, member: &Member, id: TokenRef, needed: Access) -> Result<(Stored<Instance>, UserTask)> {
-    let not_found = || Error::not_found("task_not_found", "Tarefa não encontrada.");
-    let instance = db.get::<Instance>(&id.0).await?.ok_or_else(not_found)?;
-    let task = instance.state.task(id.1).ok_or_else(not_found)?.clone();
-    match access(member, &instance, &task) {
-        Access::None => Err(not_found()),
-        held if held < needed => {
-            Err(Error::forbidden("task_not_yours", "Você não é responsável nem candidato desta tarefa."))
-        }
-        _ => Ok((instance, task)),
+/// Hold what was sent against the task's form, and attach the files that it names.
+async fn submit(
+    tx: &mut Tx<'_>,
+    person: &Person,
+    open: &OpenTask,
+    sent: &Variables,
+    attachment_ids: &Option<Vec<AttachmentId>>,
+    least: Rigour,
+) -> Result<()> {
+    let db = tx.db();
+    let definition = require_definition(db, &open.process().to_owned()).await?;
+    let rigour = if definition.config.strict_forms && least == Rigour::Required { Rigour::Strict } else { least };
+    let mut files = Vec::new();
+    if let Some(form) = open.terms().form {
+        let saved = open.instance.state.visible(open.id.1).collect();
+        files = Submission { form, rigour, sent, saved }.check(db).await?;
     }
-}
-
-async fn inbox(db: &Db, member: &Member, mine: bool, window: &Window) -> Result<Vec<TaskRow>> {
-    let names = names_of(member);
-    let assigned = names.iter().map(|name| ASSIGNED.of(name));
-    let lists: Vec<_> = match (mine, member.may::<Manage>()) {
-        (true, _) => assigned.collect(),
-        (false, true) => vec![OPEN_TASKS.of(())],
-        (false, false) => assigned.chain(names.iter().map(|name| OFFERED.of(name))).collect(),
-    };
-    db.rows(&lists, Order::Descending, window.offset(), window.size()).await
-}
-
-/// The part of the caller's inbox that belongs to one instance or to those that it has called, read from the instance itself.
-async fn of_instance(db: &Db, member: &Member, id: InstanceRef, mine: bool, window: &Window) -> Result<Vec<TaskRow>> {
-    let Some(instance) = db.get::<Instance>(&id.0).await? else { return Ok(Vec::new()) };
-    let listed = |task: &UserTask| match (mine, &task.assignee) {
-        (false, None) => access(member, &instance, task) == Access::Act,
-        _ => !mine && member.may::<Manage>() || is_assigned_to(task, member),
-    };
-    let is_within = |token| instance.state.is_within(token, id.1);
-    let mut tasks: Vec<_> = instance.state.tasks().filter(|(token, task)| is_within(*token) && listed(task)).collect();
-    tasks.sort_by_key(|(token, task)| Reverse((task.created, *token)));
-    let page = tasks.into_iter().skip(window.offset()).take(window.size());
-    Ok(page.map(|(token, task)| TaskRow::new(&instance, token, task)).collect())
+    files.extend(NamedFile::listed(attachment_ids));
+    Batch::read(db, files).await?.attach(tx, person.user, open.place(), &definition.config.attachment_policy).map(drop)
 }

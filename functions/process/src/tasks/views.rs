@@ -1,21 +1,12 @@
+use esteira_core::UserId;
 use esteira_engine::Variables;
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
+use serde::Serialize;
+use utoipa::ToSchema;
 
 use super::records::TaskRow;
+use crate::forms::{FormVersionDetail, FormVersionId};
 use crate::instances::{InstanceRef, TokenRef};
-
-#[derive(Deserialize, IntoParams)]
-#[serde(rename_all = "camelCase")]
-#[into_params(parameter_in = Query)]
-pub struct TaskFilter {
-    pub process_instance_id: Option<InstanceRef>,
-    /// Only tasks that are assigned to the caller.
-    #[serde(default)]
-    #[param(required = false)]
-    pub mine: bool,
-}
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -28,9 +19,11 @@ pub struct TaskView {
     business_key: Option<String>,
     /// A user id, or an e-mail address where the model names one.
     assignee: Option<String>,
+    /// Whoever delegated it.
+    owner: Option<UserId>,
     form_key: Option<String>,
-    /// Null, since the platform holds no forms.
-    form_version_id: Option<String>,
+    /// The form's version that was published when the task was created, if any was.
+    form_version_id: Option<FormVersionId>,
     priority: i32,
     due_date: Option<Timestamp>,
     create_time: Timestamp,
@@ -47,7 +40,8 @@ impl From<TaskRow> for TaskView {
             business_key: row.business_key,
             assignee: row.assignee,
             form_key: row.form_key,
-            form_version_id: None,
+            form_version_id: row.form_version,
+            owner: row.owner,
             priority: row.priority,
             due_date: row.due,
             create_time: row.created,
@@ -63,7 +57,9 @@ pub struct TaskDetail {
     pub description: Option<String>,
     pub candidate_users: Vec<String>,
     pub candidate_groups: Vec<String>,
-    /// The instance's.
+    /// The version that `formVersionId` names.
+    pub form: Option<FormVersionDetail>,
+    /// Those that the task sees.
     #[schema(value_type = Object)]
     pub variables: Variables,
 }

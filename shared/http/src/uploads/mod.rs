@@ -4,5 +4,5 @@
 mod extract;
 mod staged;
 
-pub use extract::{Upload, UploadForm, UploadRef};
+pub use extract::{Document, DocumentForm, DocumentRef, Upload, UploadForm, UploadRef};
 pub use staged::{StagedUpload, routes};

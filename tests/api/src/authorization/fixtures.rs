@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use esteira_core::random;
 use esteira_events::Recipient;
 
-use super::table::{DMN_TEMPLATE, ENVELOPE, FILE, KEY, SCHEDULE, SCREENSHOT};
+use super::table::{DMN_TEMPLATE, ENVELOPE, FILE, KEY, SCHEDULE, SCHEMA, SCREENSHOT};
 use crate::identity::notifications::send_notice;
 use crate::identity::recovery::mailed_tokens;
 use crate::support::models::{approval, bot_step, discount, dmn, process, timer_definition};
@@ -91,6 +91,26 @@ impl<'a> Fixtures<'a> {
             "instance" => firm.start("shared", json!({})).await,
             "wait" => text(&firm.waits(&made["instance"]).await[0]["id"]),
             "task" => text(&firm.tasks(&firm.start("shared", json!({})).await).await[0]["id"]),
+            "colleague" => "user@example.com".into(),
+            "one" => "1".into(),
+            "form" => {
+                firm.form("shared", &unique, json!({"fields": []})).await;
+                unique
+            }
+            "form_version" => text(
+                &firm.admin.get(&format!("/api/a/definitions/shared/forms/{}", made["form"])).await.ok()["versionId"],
+            ),
+            "attachment" => {
+                // A key that only reads can send none, but sees those of others as a manager does.
+                let own = owner.upload("/api/a/attachments", "a").await;
+                let sent = if own.status == 201 { own } else { firm.admin.upload("/api/a/attachments", "a").await };
+                text(&sent.is(201)["id"])
+            }
+            "bot_with_form" => {
+                firm.bot(&unique).await;
+                firm.admin.send("PUT", &format!("/api/a/bots/{unique}/forms"), SCHEMA).await.ok();
+                unique
+            }
             "failed_job" => {
                 let wait = firm.waits(&firm.start("filing", json!({"number": 1})).await).await[0].take();
                 firm.admin.post(&format!("/api/a/bot-runs/{}/cancel", text(&wait["runId"])), json!({})).await.ok();

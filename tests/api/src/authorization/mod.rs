@@ -44,7 +44,9 @@ fn refusal(who: Who, caller: Caller, reads: bool, names_an_id: bool) -> Option<u
         (Who::AnyoneOnceSetUp, _) => Some(409),
         (Who::Bots, ForeignBot) => foreign,
         (Who::Bots, _) | (_, Nobody | Forger | Bot | ForeignBot | ForgedKey) => Some(401),
-        (Who::SignedIn | Who::People, ReadKey | WriteKey | ModelerKey | ForeignKey) => Some(403),
+        (Who::SignedIn | Who::People | Who::ManagersInPerson, ReadKey | WriteKey | ModelerKey | ForeignKey) => {
+            Some(403)
+        }
         (_, ReadKey | WriteKey) if reads != (caller == ReadKey) => Some(403),
         (_, ReadKey | WriteKey) => refusal(who, Manager, reads, names_an_id),
         (_, ModelerKey) => refusal(who, Modeler, reads, names_an_id),
@@ -52,6 +54,7 @@ fn refusal(who: Who, caller: Caller, reads: bool, names_an_id: bool) -> Option<u
         (Who::SignedIn, _) | (_, SuperAdmin) => None,
         (Who::SuperAdmins, _) | (_, Outside) => Some(403),
         (_, ForeignAdmin) => foreign,
+        (Who::ManagersInPerson, Manager) => None,
         (Who::Members | Who::People, _) | (_, Admin) | (Who::Modelers, Modeler) | (Who::Managers, Manager) => None,
         _ => Some(403),
     }
@@ -127,6 +130,7 @@ async fn every_operation_admits_and_refuses_whom_the_table_says(world: &World) {
                 // A modeler sees only the instances that it takes part in, and a key is nobody's candidate.
                 None if *caller == Caller::ModelerKey && operation.contains("{instance}") => Some(404),
                 None if *caller == Caller::ForeignAdmin && body.contains("tenantSlug") => Some(403),
+                None if *caller == Caller::ForeignAdmin && body.contains("{colleague}") => Some(400),
                 expected => expected,
             };
             let request =

@@ -14,6 +14,8 @@ pub enum Who {
     People,
     Modelers,
     Managers,
+    /// Managers, but no key.
+    ManagersInPerson,
     Admins,
     SuperAdmins,
     Bots,
@@ -35,6 +37,7 @@ const SSO: &str =
 pub const KEY: &str = r#"{"name": "ERP", "scopes": ["read"]}"#;
 pub const DMN_TEMPLATE: &str =
     r#"{"key": "{unique}", "name": "A", "xml": "<definitions><decision id='{unique}'/></definitions>"}"#;
+pub const SCHEMA: &str = r#"{"schema": {"fields": []}}"#;
 pub const SCHEDULE: &str = r#"{"cron": "@daily"}"#;
 pub const FILE: &str = r#"{"name": "a.pdf", "size": 1, "contentType": "application/pdf"}"#;
 
@@ -145,6 +148,40 @@ pub const TABLE: &[(&str, Who, &str)] = &[
     ("GET /api/a/tasks/{task}", People, ""),
     ("POST /api/a/tasks/{task}/claim", People, ""),
     ("POST /api/a/tasks/{task}/complete", People, ""),
+    ("POST /api/a/tasks/{task}/unclaim", People, ""),
+    ("POST /api/a/tasks/{task}/delegate", People, r#"{"userId": "user@example.com"}"#),
+    ("GET /api/a/tasks/{task}/variables", People, ""),
+    ("POST /api/a/tasks/{task}/variables", People, r#"{"variables": {"a": 1}}"#),
+    ("GET /api/a/tasks/{task}/comments", People, ""),
+    ("POST /api/a/tasks/{task}/comments", People, r#"{"message": "a"}"#),
+    ("GET /api/a/tasks/{task}/provenance", People, ""),
+    ("PATCH /api/a/tasks/{task}", ManagersInPerson, r#"{"priority": 1}"#),
+    ("POST /api/a/tasks/reassign", ManagersInPerson, r#"{"from": "nobody@example.com", "to": "{colleague}"}"#),
+    ("GET /api/a/tasks/completed", Members, ""),
+    ("GET /api/me/tasks", SignedIn, ""),
+    ("GET /api/a/instances/{instance}/provenance", Members, ""),
+
+    ("PUT /api/a/definitions/{definition}/config", Modelers, r#"{"description": "A"}"#),
+    ("GET /api/a/forms/field-types", Members, ""),
+    ("GET /api/a/definitions/{definition}/forms", Members, ""),
+    ("POST /api/a/definitions/{definition}/forms", Modelers, r#"{"key": "{unique}", "name": "A", "schema": {"fields": []}}"#),
+    ("GET /api/a/definitions/{definition}/forms/{form}", Members, ""),
+    ("PUT /api/a/definitions/{definition}/forms/{form}", Modelers, SCHEMA),
+    ("DELETE /api/a/definitions/{definition}/forms/{form}", Modelers, ""),
+    ("POST /api/a/definitions/{definition}/forms/{form}/publish", Modelers, r#"{"version": 1}"#),
+    ("GET /api/a/definitions/{definition}/forms/{form}/versions", Members, ""),
+    ("GET /api/a/definitions/{definition}/forms/{form}/versions/{one}", Members, ""),
+    ("GET /api/a/definitions/{definition}/forms/{form}/versions/by-id/{form_version}", Members, ""),
+
+    ("POST /api/a/attachments", Members, "<model>"),
+    ("GET /api/a/attachments", Members, ""),
+    ("GET /api/a/attachments/{attachment}", Members, ""),
+    ("GET /api/a/attachments/{attachment}/content", Members, ""),
+    ("DELETE /api/a/attachments/{attachment}", Members, ""),
+    ("GET /api/a/instances/{instance}/attachments", Members, ""),
+    ("POST /api/a/instances/{instance}/attachments", Members, "<model>"),
+    ("GET /api/a/tasks/{task}/attachments", People, ""),
+    ("POST /api/a/tasks/{task}/attachments", People, "<model>"),
 
     ("GET /api/a/bots", Managers, ""),
     ("POST /api/a/bots", Admins, r#"{"key": "{unique}", "name": "A"}"#),
@@ -155,6 +192,9 @@ pub const TABLE: &[(&str, Who, &str)] = &[
     ("POST /api/a/bots/{bot}/schedules", Managers, SCHEDULE),
     ("PUT /api/a/bots/{bot}/schedules/{schedule}", Managers, SCHEDULE),
     ("DELETE /api/a/bots/{bot}/schedules/{schedule}", Managers, ""),
+    ("GET /api/a/bots/{bot}/forms", Managers, ""),
+    ("PUT /api/a/bots/{other_bot}/forms", Admins, SCHEMA),
+    ("DELETE /api/a/bots/{bot_with_form}/forms", Admins, ""),
     ("POST /api/a/bots/{bot}/files", Managers, FILE),
     ("GET /api/a/bots/{bot}/instances", Managers, ""),
     ("GET /api/a/bots/{bot}/tasks", Managers, ""),

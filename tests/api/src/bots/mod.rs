@@ -1,4 +1,5 @@
 mod fleet;
+mod forms;
 mod items;
 mod polling;
 mod reports;

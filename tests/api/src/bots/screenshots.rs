@@ -75,7 +75,12 @@ async fn screenshots_keep_to_the_contracts_limits(world: &World) {
 
 async fn with_screenshots_off_registering_one_is_503(world: &World) {
     let (_, agent) = firm_and_agent(world).await;
-    let bots = Bots::new(&world.storage, world.app.wiring.bot_secrets.clone(), Settings { screenshots: false });
+    let bots = Bots::new(
+        &world.storage,
+        world.app.wiring.bot_secrets.clone(),
+        std::sync::Arc::new(esteira_app::BotSteps),
+        Settings { screenshots: false },
+    );
     let agent = agent.at(world.app.wiring.finish(Bots::routes().with_state(Arc::new(bots))));
     agent.post(&attachments_path(&agent).await.0, screenshot(1)).await.fails(503, "attachments_off");
 }

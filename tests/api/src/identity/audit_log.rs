@@ -29,7 +29,7 @@ async fn an_entry_names_the_actor_the_credential_and_the_record(world: &World) {
     let completed = json!({
         "actor": {"id": ana.id, "name": "ana@example.com", "credential": "SESSION", "sessionId": session},
         "request": {"path": complete},
-        "changes": [{"action": "UPDATED", "kind": "instance", "id": instance}],
+        "changes": [{"action": "CREATED", "kind": "completed-task"}, {"action": "UPDATED", "kind": "instance", "id": instance}],
     });
     let started = json!({
         "timestamp": "2027-01-15T08:00:00Z",

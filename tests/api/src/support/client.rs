@@ -78,8 +78,24 @@ impl Client {
     }
 
     pub async fn upload(&self, path: &str, file: impl AsRef<[u8]>) -> Answer {
-        let head = b"--cut\r\nContent-Disposition: form-data; name=\"file\"; filename=\"model.bpmn\"\r\n\r\n";
-        let body = [head, file.as_ref(), b"\r\n--cut--\r\n"].concat();
+        self.attach(path, ("model.bpmn", "", ""), file).await
+    }
+
+    /// A blank content type or document type is left out.
+    pub async fn attach(
+        &self,
+        path: &str,
+        (name, content_type, document_type): (&str, &str, &str),
+        file: impl AsRef<[u8]>,
+    ) -> Answer {
+        let part = |name| format!("--cut\r\nContent-Disposition: form-data; name=\"{name}\"");
+        let typed = if content_type.is_empty() { String::new() } else { format!("\r\nContent-Type: {content_type}") };
+        let head = format!("{}; filename=\"{name}\"{typed}\r\n\r\n", part("file"));
+        let tail = match document_type {
+            "" => "\r\n--cut--\r\n".to_owned(),
+            _ => format!("\r\n{}\r\n\r\n{document_type}\r\n--cut--\r\n", part("documentType")),
+        };
+        let body = [head.as_bytes(), file.as_ref(), tail.as_bytes()].concat();
         self.with_header("content-type", "multipart/form-data; boundary=cut").send("POST", path, body).await
     }
 

@@ -52,6 +52,13 @@ impl<'a> Firm<'a> {
         Person { id, membership, client: self.world.enter(&email, self.slug).await }
     }
 
+    /// A new user with the process role `fiscal`.
+    pub async fn clerk(&self, name: &str) -> Person {
+        let person = self.hire(name, "USER").await;
+        self.change(&person, json!({"processRoles": ["fiscal"]})).await;
+        person
+    }
+
     /// Change a member's role, clearance or process roles.
     pub async fn change(&self, person: &Person, change: Value) -> Value {
         self.admin.patch(&format!("/api/a/members/{}", person.membership), change).await.ok()
@@ -67,6 +74,17 @@ impl<'a> Firm<'a> {
 
     pub async fn deploy(&self, model: impl AsRef<[u8]>) -> Value {
         self.admin.upload("/api/a/definitions/deploy", model).await.ok()
+    }
+
+    pub async fn configure(&self, process: &str, change: Value) -> super::Answer {
+        self.admin.json("PUT", &format!("/api/a/definitions/{process}/config"), change).await
+    }
+
+    /// Create a form and publish it. The answer is its version's id.
+    pub async fn form(&self, process: &str, key: &str, schema: Value) -> String {
+        let forms = format!("/api/a/definitions/{process}/forms");
+        self.admin.post(&forms, json!({"key": key, "name": key, "schema": schema})).await.is(201);
+        text(&self.admin.post(&format!("{forms}/{key}/publish"), json!({"version": 1})).await.ok()["versionId"])
     }
 
     /// The new instance's id.

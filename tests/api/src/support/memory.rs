@@ -12,15 +12,32 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 
 #[derive(Default)]
-pub struct MemoryStore(pub Mutex<BTreeMap<Key, Item>>);
+pub struct MemoryStore(pub Mutex<BTreeMap<Key, Item>>, Mutex<Usage>);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Usage {
+    pub reads: usize,
+    /// Those that queries have returned.
+    pub rows: usize,
+    pub commits: usize,
+}
+
+impl MemoryStore {
+    /// Since the last time that it was taken.
+    pub fn take_usage(&self) -> Usage {
+        std::mem::take(&mut self.1.lock())
+    }
+}
 
 #[async_trait]
 impl Store for MemoryStore {
     async fn get(&self, key: &Key) -> Result<Option<Item>> {
+        self.1.lock().reads += 1;
         Ok(self.0.lock().get(key).cloned())
     }
 
     async fn get_many(&self, keys: &[Key]) -> Result<Vec<Option<Item>>> {
+        self.1.lock().reads += 1;
         Ok(keys.iter().map(|key| self.0.lock().get(key).cloned()).collect())
     }
 
@@ -36,10 +53,13 @@ impl Store for MemoryStore {
         if query.descending {
             rows.reverse();
         }
-        Ok(page(rows, query.limit))
+        let (page, mut usage) = (page(rows, query.limit), self.1.lock());
+        (usage.reads, usage.rows) = (usage.reads + 1, usage.rows + page.rows.len());
+        Ok(page)
     }
 
     async fn commit(&self, commit: Commit) -> Result<()> {
+        self.1.lock().commits += 1;
         let mut all = self.0.lock();
         let holds = |key, condition| match (condition, all.get(key)) {
             (Condition::Any, _) => true,
@@ -115,5 +135,31 @@ impl Blobs for MemoryBlobs {
 
     async fn signed_get(&self, _: &str, _: &str, _: Duration) -> Result<String> {
         Err(Error::internal("memory has no URLs"))
+    }
+}
+
+/// Stores each blob, and then reports a failure.
+pub struct AnswerLost(pub std::sync::Arc<MemoryBlobs>);
+
+#[async_trait]
+impl Blobs for AnswerLost {
+    async fn put(&self, key: &str, bytes: Bytes) -> Result<()> {
+        self.0.put(key, bytes).await.and(Err(Error::unavailable("the answer was lost")))
+    }
+
+    async fn get(&self, key: &str) -> Result<Option<Bytes>> {
+        self.0.get(key).await
+    }
+
+    async fn delete(&self, key: &str) -> Result<()> {
+        self.0.delete(key).await
+    }
+
+    async fn signed_put(&self, key: &str, content_type: &str, length: u64, life: Duration) -> Result<String> {
+        self.0.signed_put(key, content_type, length, life).await
+    }
+
+    async fn signed_get(&self, key: &str, content_type: &str, life: Duration) -> Result<String> {
+        self.0.signed_get(key, content_type, life).await
     }
 }
