@@ -77,6 +77,11 @@ def growth(name, sizes, small, large):
     }
 
 
+def tail(name, work, *, bar_ms):
+    p99 = work.percentile(99)
+    return {"Request": name, "p99 ms": number(p99), f"Under {bar_ms} ms": verdict(p99 < bar_ms)}
+
+
 def tables(rows):
     for columns in dict.fromkeys(tuple(row) for row in rows):
         lines = [columns, ["---"] * len(columns), *(row.values() for row in rows if tuple(row) == columns)]

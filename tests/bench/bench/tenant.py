@@ -38,12 +38,22 @@ class Tenant:
 
     def __init__(self, server):
         self.server, self.token = server, None
-        self.token = self.post("/api/auth/login", ADMIN)["accessToken"]
-        tenant = self.post("/api/admin/tenants", {"slug": "bench", "name": "Bench"}, 201)
-        user = self.post("/api/admin/users", {**MEMBER, "firstName": "Member"}, 201)
-        self.post(f"/api/admin/tenants/{tenant['id']}/members", {"userId": user["id"], "role": "ADMIN"}, 201)
-        self.token = self.post("/api/auth/login", MEMBER)["accessToken"]
-        self.token = self.post("/api/auth/select-tenant", {"tenantSlug": "bench"})["accessToken"]
+        self.token = self.root = self.post("/api/auth/login", ADMIN)["accessToken"]
+        self.id = self.post("/api/admin/tenants", {"slug": "bench", "name": "Bench"}, 201)["id"]
+        self.token = self.hire(MEMBER, "ADMIN")
+
+    def hire(self, account, role, **standing):
+        """The token of a new member. `standing` is what an admin then changes of them."""
+
+        def post(path, token, body, status=200):
+            return call(self.server, Step("POST", path, token, body, status))
+
+        user = post("/api/admin/users", self.root, {**account, "firstName": "Member"}, 201)
+        member = post(f"/api/admin/tenants/{self.id}/members", self.root, {"userId": user["id"], "role": role}, 201)
+        if standing:
+            call(self.server, Step("PATCH", f"/api/a/members/{member['id']}", self.token, standing))
+        outside = post("/api/auth/login", None, account)["accessToken"]
+        return post("/api/auth/select-tenant", outside, {"tenantSlug": "bench"})["accessToken"]
 
     def get(self, path):
         return call(self.server, Step("GET", path, self.token))
