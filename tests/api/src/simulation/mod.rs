@@ -8,6 +8,7 @@
 
 mod agents;
 mod alerts;
+mod approvals;
 mod cluster;
 mod conversations;
 mod errors;
@@ -23,6 +24,7 @@ use futures_util::future::join_all;
 use jiff::Timestamp;
 
 use self::agents::Agents;
+use self::approvals::Approvals;
 use self::cluster::Cluster;
 use self::invoices::Invoices;
 use self::queued_runs::QueuedRuns;
@@ -42,6 +44,7 @@ async fn simulate(seed: u64) -> (u64, u64) {
     let other_firm = Firm::new(&cluster.world, "other").await;
     let tally = conversations::prepare(&other_firm).await;
     alerts::hire_manager(&firm).await;
+    let approvals = Approvals::new(&cluster.world).await;
     cluster.weather.begin_storm();
     let time = async {
         for tick in 0..MOST_TICKS {
@@ -57,6 +60,7 @@ async fn simulate(seed: u64) -> (u64, u64) {
         tokio::join!(
             invoices.play(&cluster, &firm),
             conversations::play(&cluster, &other_firm),
+            approvals.play(&cluster),
             runs.play(&cluster, &firm),
             errors::play(&cluster, &agents.client)
         );
@@ -80,6 +84,7 @@ async fn simulate(seed: u64) -> (u64, u64) {
     agents.check(&firm).await;
     invoices.check(&firm).await;
     conversations::check(&other_firm, &tally).await;
+    approvals.check().await;
     runs.check(&firm).await;
     errors::check(&firm).await;
     alerts::check(&cluster.world, &firm).await;
