@@ -141,7 +141,24 @@ async fn a_failed_run_is_retried_and_no_task_discards_its_result(world: &World) 
     );
 }
 
+async fn a_human_task_has_its_form_its_draft_and_its_notification(world: &World) {
+    let firm = world.firm().await;
+    let ana = firm.clerk("ana").await;
+    firm.deploy(case(r#"<humanTask id="first" flowable:candidateGroups="fiscal" flowable:formKey="check"/>"#, None))
+        .await;
+    firm.form("matter", "check", json!({"fields": [{"key": "ok", "type": "boolean", "required": true}]})).await;
+    let id = firm.start("matter", json!({"number": 1})).await;
+    world.settle().await;
+    let task = text(&ana.get("/api/a/notifications").await.ok()["content"][0]["resource"]);
+    ana.post(&format!("{task}/complete"), json!({})).await.fails(400, "required_fields");
+    ana.post(&format!("{task}/variables"), json!({"variables": {"ok": true}})).await.ok();
+    assert_eq!(ana.post(&format!("{task}/complete"), json!({})).await.ok()["status"], "COMPLETED");
+    let provenance = ana.get(&format!("/api/a/instances/{id}/provenance")).await.ok();
+    assert_eq!(column(&provenance, "channel"), json!(["START", "DRAFT"]));
+}
+
 on_both_stores!(
+    a_human_task_has_its_form_its_draft_and_its_notification,
     a_case_is_deployed_started_listed_and_worked_to_its_end,
     a_case_that_is_withdrawn_or_cancelled_leaves_no_task,
     a_key_stays_a_process_or_a_case,
