@@ -56,7 +56,7 @@ def test_each_function_links_only_what_it_serves():
         ("dynamodb:Scan", "table", set()),
         ("s3:ListBucket", "bucket", set(template.functions()) - {"web"}),
         ("s3:PutObject", "uploads/x", {"process"}),
-        ("s3:PutObject", "attachments/x", {"bots"}),
+        ("s3:PutObject", "attachments/x", {"bots", "process"}),
         ("s3:PutObject", "messages/x", {"telemetry"}),
         ("s3:DeleteObject", "records/x", {"tick"}),
         ("s3:DeleteObjectVersion", "records/x", set()),
