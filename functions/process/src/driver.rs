@@ -70,7 +70,8 @@ impl Driver {
         let model = self.models.of(db, instance).await?;
         let by = if let Cause::Caller(user) = cause { Some(user) } else { None };
         let completed = if let Command::CompleteTask { task, .. } = command { by.map(|by| (task, by)) } else { None };
-        let (mut bot_step, mut interrupts) = (None, matches!(command, Command::Signal { .. }));
+        let (mut bot_step, mut interrupts) =
+            (None, matches!(command, Command::Signal { .. } | Command::SaveTask { .. }));
         if let Command::Trigger { wait, .. } | Command::BotEnded { wait, .. } = command {
             let wait = instance.state.wait(wait);
             bot_step = wait.filter(|wait| wait.kind == WaitKind::Bot).map(|wait| wait.activity_id.clone());

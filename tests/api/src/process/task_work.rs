@@ -43,6 +43,21 @@ async fn a_draft_sets_variables_and_leaves_the_task_open(world: &World) {
     assert_eq!(firm.task_keys(&id).await, json!(["a", "a"]));
 }
 
+async fn a_draft_cannot_set_off_a_condition_that_discards_a_finished_run(world: &World) {
+    let firm = world.firm().await;
+    let agent = firm.bot("fiscal").await;
+    let watch = r#"<parallelGateway id="split"/><boundaryEvent id="stopped" attachedToRef="file">
+        <conditionalEventDefinition><condition>${stop}</condition></conditionalEventDefinition></boundaryEvent>"#;
+    let paths = ["start split file end", "split a end", "stopped end"];
+    let model = process("p", &(bot_step("file") + &user_task("a") + watch), &paths);
+    let id = firm.launch(model, json!({"number": 1, "stop": false})).await;
+    agent.report(&agent.claim().await, "succeeded").await.ok();
+    let (path, draft) = (format!("{}/variables", firm.task_path(&id).await), json!({"variables": {"stop": true}}));
+    firm.admin.post(&path, draft.clone()).await.fails(400, "run_result_pending");
+    world.settle().await;
+    assert_eq!(firm.admin.post(&path, draft).await.ok()["run"]["status"], "succeeded");
+}
+
 async fn comments_are_told_to_the_others_and_outlive_their_task(world: &World) {
     let firm = world.firm().await;
     let (ana, bia, eva) = tokio::join!(firm.hire("ana", "USER"), firm.hire("bia", "USER"), firm.hire("eva", "USER"));
@@ -105,6 +120,7 @@ async fn provenance_names_who_or_what_set_each_variable(world: &World) {
 on_both_stores!(
     every_task_route_tells_a_stranger_from_a_reader,
     a_draft_sets_variables_and_leaves_the_task_open,
+    a_draft_cannot_set_off_a_condition_that_discards_a_finished_run,
     comments_are_told_to_the_others_and_outlive_their_task,
     provenance_names_who_or_what_set_each_variable,
 );
