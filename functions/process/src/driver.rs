@@ -190,6 +190,8 @@ fn with_context<T>(db: &Db, instance: &Instance, by: Option<UserId>, run: impl F
     Ok(run(&Context {
         now: db.now(),
         zone: &TimeZone::get(&instance.zone).map_err(Error::internal)?,
+        tenant_id: &db.tenant_id().map(|id| id.to_string()).unwrap_or_default(),
+        version: instance.version,
         instance_id: &instance_id,
         business_key: instance.business_key.as_deref(),
         user_id: user_id.as_deref(),

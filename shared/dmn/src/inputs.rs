@@ -18,6 +18,10 @@ impl Environment for Inputs {
         self.variables.get(name)
     }
 
+    fn variable_mut(&mut self, name: &str) -> Option<&mut Value> {
+        self.variables.get_mut(name)
+    }
+
     fn set_variable(&mut self, name: &str, value: Value, _: Reach) {
         self.variables.insert(name.to_owned(), value);
     }
@@ -26,8 +30,8 @@ impl Environment for Inputs {
         self.variables.remove(name);
     }
 
-    fn fact(&self, _: Fact) -> Option<&str> {
-        None
+    fn fact(&self, fact: Fact) -> Value {
+        if fact == Fact::Variables { self.variables.clone().into() } else { Value::Null }
     }
 
     fn now(&self) -> Timestamp {

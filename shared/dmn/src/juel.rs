@@ -62,6 +62,14 @@ impl Environment for Overlay<'_> {
         self.own.get(name).or_else(|| self.inputs.variable(name, Reach::Nearest))
     }
 
+    /// A decision changes only its own copy.
+    fn variable_mut(&mut self, name: &str) -> Option<&mut Json> {
+        if !self.own.contains_key(name) {
+            self.own.insert(name.to_owned(), self.inputs.variable(name, Reach::Nearest)?.clone());
+        }
+        self.own.get_mut(name)
+    }
+
     fn set_variable(&mut self, name: &str, value: Json, _: Reach) {
         self.own.insert(name.to_owned(), value);
     }
@@ -70,7 +78,7 @@ impl Environment for Overlay<'_> {
         self.own.remove(name);
     }
 
-    fn fact(&self, fact: Fact) -> Option<&str> {
+    fn fact(&self, fact: Fact) -> Json {
         self.inputs.fact(fact)
     }
 

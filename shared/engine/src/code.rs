@@ -62,6 +62,8 @@ pub(crate) struct Action {
     pub(crate) code: Code,
     /// The variable that gets its value.
     pub(crate) result: Option<(String, Reach)>,
+    /// What a listener listens for.
+    pub(crate) event: Option<&'static str>,
 }
 
 impl Action {
@@ -72,7 +74,10 @@ impl Action {
         element: &std::sync::Arc<str>,
         path: &mut Path<'a>,
     ) -> Result<(), Failure> {
-        let value = run.evaluate_for(element, path, &self.code)?;
+        run.scratch.event = self.event;
+        let value = run.evaluate_for(element, path, &self.code);
+        run.scratch.event = None;
+        let value = value?;
         self.result.as_ref().map_or(Ok(()), |(name, reach)| run.set_variable(path, name, value, *reach))
     }
 }

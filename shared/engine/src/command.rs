@@ -16,6 +16,9 @@ pub struct Context<'a> {
     pub now: Timestamp,
     /// The tenant's, for dates with no offset and for calendar durations.
     pub zone: &'a TimeZone,
+    pub tenant_id: &'a str,
+    /// Of the model at the top of the call tree.
+    pub version: u32,
     pub instance_id: &'a str,
     pub business_key: Option<&'a str>,
     pub user_id: Option<&'a str>,

@@ -1,17 +1,17 @@
 //! Expressions, evaluated where a path is.
 
-use std::cell::OnceCell;
 use std::sync::Arc;
 
-use esteira_expr::{Budget, Environment, Expression, Fact, Reach, check_name, excerpt, to_text, weigh};
+use esteira_expr::{Budget, Environment, Expression, Fact, Reach, TaskChange, check_name, excerpt, to_text, weigh};
 use serde_json::Value;
 
 use crate::code::{Action, Evaluable};
 use crate::model::Model;
 use crate::run::{Path, Run};
 use crate::state::State;
-use crate::tokens::{ROOT, Token};
-use crate::variables::{Change, ChangeKind, Scratch, weight};
+use crate::task_members;
+use crate::tokens::Token;
+use crate::variables::{Change, ChangeKind, Scratch, merged, weight};
 use crate::xml::non_blank;
 use crate::{Context, Failure, MAX_NAME, TokenId, Variables, cmmn, is_too_long};
 
@@ -23,7 +23,6 @@ pub(crate) struct View<'v, 'a> {
     path: &'v mut Path<'a>,
     task: TokenId,
     instance: TokenId,
-    called_id: OnceCell<String>,
 }
 
 impl View<'_, '_> {
@@ -52,6 +51,11 @@ impl View<'_, '_> {
         self.state.holder(self.path.scope, name)
     }
 
+    fn note_writer(&mut self, name: &str) {
+        let writer = crate::Writer { element: Some(self.path.node.id.clone()), received: false };
+        self.scratch.written.insert((self.instance, name.to_owned()), writer);
+    }
+
     fn note(&mut self, name: &str, reach: Reach, kind: ChangeKind) {
         if self.model.watches_variables && reach != Reach::Transient {
             self.scratch.changes.push(Change { instance: self.instance, name: name.to_owned(), kind });
@@ -78,8 +82,7 @@ impl Environment for View<'_, '_> {
         self.note(name, reach, kind);
         let is_stored = reach != Reach::Transient && !self.path.locals.contains_key(name);
         if reach == Reach::Instance || is_stored && self.state.holder_id(self.path.scope, name) == self.instance {
-            let writer = crate::Writer { element: Some(self.path.node.id.clone()), received: false };
-            self.scratch.written.insert((self.instance, name.to_owned()), writer);
+            self.note_writer(name);
         }
     }
 
@@ -89,21 +92,28 @@ impl Environment for View<'_, '_> {
         }
     }
 
-    fn fact(&self, fact: Fact) -> Option<&str> {
-        let call = self.state.call(self.instance);
+    fn fact(&self, fact: Fact) -> Value {
+        let (call, root) = (self.state.call(self.instance), self.context.instance_id);
         match fact {
-            Fact::InstanceId if self.instance == ROOT => Some(self.context.instance_id),
-            Fact::InstanceId => {
-                Some(self.called_id.get_or_init(|| self.instance.instance_id(self.context.instance_id)))
+            Fact::ExecutionId if self.path.scope != self.instance => self.path.scope.wait_id(root).into(),
+            Fact::InstanceId | Fact::ExecutionId => self.instance.instance_id(root).into(),
+            Fact::RootInstanceId => root.into(),
+            Fact::BusinessKey => call.map_or(self.context.business_key, |call| call.business_key.as_deref()).into(),
+            Fact::DefinitionKey => self.model.key().into(),
+            Fact::DefinitionId => {
+                format!("{}:{}", self.model.key(), call.map_or(self.context.version, |call| call.version)).into()
             }
-            Fact::RootInstanceId => Some(self.context.instance_id),
-            Fact::BusinessKey => call.map_or(self.context.business_key, |call| call.business_key.as_deref()),
-            Fact::DefinitionKey => Some(self.model.key()),
-            Fact::ActivityId => Some(&self.path.node.id),
-            Fact::ActivityName => self.path.node.name.as_deref(),
-            Fact::TaskName => self.state.task(self.task)?.name.as_deref(),
-            Fact::TaskAssignee => self.state.task(self.task)?.assignee.as_deref(),
-            Fact::UserId => self.context.user_id,
+            Fact::TenantId => self.context.tenant_id.into(),
+            Fact::ActivityId => (*self.path.node.id).into(),
+            Fact::ActivityName => self.path.node.name.as_deref().into(),
+            Fact::EventName => self.scratch.event.into(),
+            Fact::UserId => self.context.user_id.into(),
+            Fact::Variables => {
+                let own = self.scratch.transient.get(&self.instance).into_iter().chain([&self.path.locals]);
+                merged(own.chain(self.state.visible(self.path.scope))).into()
+            }
+            Fact::TaskId => self.task.wait_id(root).into(),
+            of_task => self.state.task(self.task).map(|task| task_members::fact(task, of_task)).unwrap_or_default(),
         }
     }
 
@@ -115,9 +125,26 @@ impl Environment for View<'_, '_> {
         self.context.zone
     }
 
-    fn update_variable(&mut self, name: &str, value: Value) {
-        let is_transient = self.variable(name, Reach::Transient).is_some();
-        self.set_variable(name, value, if is_transient { Reach::Transient } else { Reach::Nearest });
+    fn variable_mut(&mut self, name: &str) -> Option<&mut Value> {
+        self.variable(name, Reach::Nearest)?;
+        if self.variable(name, Reach::Transient).is_some() {
+            return self.holder(name, Reach::Transient).get_mut(name);
+        }
+        self.note(name, Reach::Nearest, ChangeKind::Update);
+        if self.path.locals.contains_key(name) {
+            return self.path.locals.get_mut(name);
+        }
+        // Not `holder`: an aggregation keeps what its iterations set, but not what they change in place.
+        let scope = self.state.tokens.scopes(self.path.scope).find(|(_, scope)| scope.locals.contains_key(name));
+        let owner = scope.map_or(self.instance, |(id, _)| id);
+        if owner == self.instance {
+            self.note_writer(name);
+        }
+        self.state.holder(owner, name).get_mut(name)
+    }
+
+    fn change_task(&mut self, change: TaskChange, value: &Value) -> Result<(), String> {
+        task_members::change(self.state, self.task, self.context, change, value)
     }
 
     fn call(&self, function: &str, arguments: &[Value]) -> Result<Value, String> {
@@ -141,9 +168,9 @@ impl Environment for View<'_, '_> {
 impl<'a> Run<'a> {
     pub(crate) fn view<'v>(&'v mut self, path: &'v mut Path<'a>) -> Result<(View<'v, 'a>, &'v mut Budget), Failure> {
         let instance = self.state.tokens.instance_of(path.scope);
-        let (model, context, task, called_id) = (self.model_of(instance)?, self.context, self.task, OnceCell::new());
+        let (model, context, task) = (self.model_of(instance)?, self.context, self.task);
         let (state, scratch) = (&mut self.state, &mut self.scratch);
-        Ok((View { model, context, state, scratch, path, task, instance, called_id }, &mut self.budget))
+        Ok((View { model, context, state, scratch, path, task, instance }, &mut self.budget))
     }
 
     pub(crate) fn set_variable(
@@ -165,10 +192,7 @@ impl<'a> Run<'a> {
 
     /// Every stored variable that the path sees.
     pub(crate) fn copy_all_variables(&mut self, path: &Path<'a>) -> Result<Variables, Failure> {
-        let mut all = path.locals.clone();
-        for (name, value) in self.state.visible(path.scope).flatten() {
-            all.entry(name).or_insert_with(|| value.clone());
-        }
+        let all = merged([&path.locals].into_iter().chain(self.state.visible(path.scope)));
         self.spend(path.node, weight(&all)).map(|()| all)
     }
 

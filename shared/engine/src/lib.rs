@@ -21,6 +21,7 @@ mod schedule;
 mod state;
 mod step;
 mod task;
+mod task_members;
 mod tokens;
 mod variables;
 mod wait;

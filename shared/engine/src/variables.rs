@@ -28,6 +28,15 @@ pub(crate) fn weight(variables: &Variables) -> usize {
     variables.iter().map(|(name, value)| name.len() + weigh(value, usize::MAX).unwrap_or_default()).sum()
 }
 
+/// Of those with the same name, the first.
+pub(crate) fn merged<'a>(sets: impl Iterator<Item = &'a Variables>) -> Variables {
+    let mut all = Variables::new();
+    for (name, value) in sets.flatten() {
+        all.entry(name).or_insert_with(|| value.clone());
+    }
+    all
+}
+
 /// What a step knows of variables besides those that are stored.
 #[derive(Default)]
 pub(crate) struct Scratch {
@@ -36,6 +45,8 @@ pub(crate) struct Scratch {
     /// Noted only in models that listen for them.
     pub(crate) changes: Vec<Change>,
     pub(crate) written: Written,
+    /// Of the listener that is running.
+    pub(crate) event: Option<&'static str>,
 }
 
 /// By instance and name, what last set each of the instances' own variables in one step.

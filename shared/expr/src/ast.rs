@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::environment::{Fact, Reach};
+use crate::environment::{Fact, Reach, TaskChange};
 use crate::functions::Function;
 use crate::library::Library;
 use crate::members::Verb;
@@ -32,6 +32,10 @@ pub(crate) enum Node {
     /// A function that the environment answers.
     Host(&'static str, Vec<Node>),
     Mutation(Box<Mutation>),
+    /// `task.setAssignee(value)` and its kin.
+    TaskChange(TaskChange, Vec<Node>),
+    /// A part that only reads, in an expression that writes.
+    Reading(Box<Node>),
 }
 
 /// `variable.members.mutator(arguments)`

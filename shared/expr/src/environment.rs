@@ -6,6 +6,8 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::Value;
 
+use crate::{Budget, Error};
+
 /// Which variables a name refers to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Reach {
@@ -27,11 +29,50 @@ pub enum Fact {
     RootInstanceId,
     BusinessKey,
     DefinitionKey,
+    DefinitionId,
+    TenantId,
+    ExecutionId,
+    /// Of the listener that is running.
+    EventName,
+    /// A map of all that are in sight.
+    Variables,
     ActivityId,
     ActivityName,
     UserId,
     TaskName,
     TaskAssignee,
+    TaskId,
+    TaskDescription,
+    TaskPriority,
+    TaskDue,
+    TaskFormKey,
+}
+
+/// What a task listener can do to its task. Each takes one value.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TaskChange {
+    Assignee,
+    Name,
+    Description,
+    Priority,
+    Due,
+    AddUsers,
+    AddGroups,
+    DeleteUser,
+    DeleteGroup,
+}
+
+impl TaskChange {
+    pub(crate) fn apply(
+        self,
+        environment: &mut dyn Environment,
+        value: &Value,
+        budget: &mut Budget,
+    ) -> Result<(), Error> {
+        // A candidate is compared with those that the task has.
+        budget.spend(crate::weigh(value, usize::MAX)?.saturating_mul(8))?;
+        environment.change_task(self, value).map_err(|cause| Error::new("invalid_value", cause))
+    }
 }
 
 /// A function that [`Environment::call`] answers.
@@ -64,16 +105,18 @@ impl Dialect {
 
 pub trait Environment {
     fn variable(&self, name: &str, reach: Reach) -> Option<&Value>;
+    /// The nearest variable, to be changed where it is. Asking for it counts as an update.
+    fn variable_mut(&mut self, name: &str) -> Option<&mut Value>;
     fn set_variable(&mut self, name: &str, value: Value, reach: Reach);
     fn remove_variable(&mut self, name: &str, reach: Reach);
-    fn fact(&self, fact: Fact) -> Option<&str>;
+    fn fact(&self, fact: Fact) -> Value;
     fn now(&self) -> Timestamp;
     /// For dates with no offset.
     fn zone(&self) -> &TimeZone;
 
-    /// Stores a list or an object that was changed in place. It belongs wherever it was read from.
-    fn update_variable(&mut self, name: &str, value: Value) {
-        self.set_variable(name, value, Reach::Nearest);
+    /// Changes the task whose listener is running, or gives the modeller a cause.
+    fn change_task(&mut self, _change: TaskChange, _value: &Value) -> Result<(), String> {
+        Err("não há uma tarefa aqui".into())
     }
 
     /// Answers a function of the [`Dialect`], or gives the modeller a cause.

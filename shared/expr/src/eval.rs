@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use crate::ast::{Binary, Mutation, Node, Segment, Unary};
 use crate::coerce::{to_bool, to_text};
-use crate::environment::{Environment, Reach};
+use crate::environment::{Environment, Fact, Reach, TaskChange};
 use crate::error::{Error, excerpt};
 use crate::functions::Function;
 use crate::limits::{Budget, VALUE_OVERHEAD, check_name, check_size};
@@ -56,7 +56,7 @@ impl<'a> Evaluator<'a> {
         match node {
             Node::Constant(value) => Ok(Cow::Borrowed(value)),
             Node::Variable(name) => self.variable(name, Reach::Nearest)?.ok_or_else(|| unknown_variable(name)),
-            Node::Fact(fact) => Ok(Cow::Owned(self.access.environment().fact(*fact).into())),
+            Node::Fact(fact) => self.fact(*fact),
             Node::Text(parts) => self.text(parts).map(Cow::Owned),
             Node::List(items) => self.list(items).map(Cow::Owned),
             Node::Map(members) => self.map(members).map(Cow::Owned),
@@ -71,8 +71,28 @@ impl<'a> Evaluator<'a> {
                 call.environment.call(name, &arguments).map_err(Error::failed)
             }),
             Node::Mutation(mutation) => self.mutate(mutation).map(Cow::Owned),
+            Node::TaskChange(change, arguments) => self.change_task(*change, arguments),
+            Node::Reading(part) => self.reading(part),
             Node::Function(function, name, arguments) => self.function(function, name, arguments),
         }
+    }
+
+    fn fact(&mut self, fact: Fact) -> Outcome<'a> {
+        let value = self.access.environment().fact(fact);
+        self.budget.read(&value).map(|()| Cow::Owned(value))
+    }
+
+    fn reading(&mut self, part: &Node) -> Outcome<'a> {
+        let mut reader = Evaluator { access: Access::Shared(self.access.environment()), budget: self.budget };
+        Ok(Cow::Owned(reader.operand(part)?.into_owned()))
+    }
+
+    fn change_task(&mut self, change: TaskChange, arguments: &'a [Node]) -> Outcome<'a> {
+        let value = self.operands(arguments)?.pop().unwrap_or_default();
+        if let Access::Exclusive(environment) = &mut self.access {
+            change.apply(*environment, &value, self.budget)?;
+        }
+        Ok(Cow::default())
     }
 
     fn unary(&mut self, operator: Unary, operand: &'a Node) -> Outcome<'a> {
@@ -195,15 +215,17 @@ impl<'a> Evaluator<'a> {
 
     fn mutate(&mut self, mutation: &'a Mutation) -> Result<Value, Error> {
         let (name, keys) = (self.name(&mutation.variable)?, self.operands(&mutation.members)?);
-        let arguments = mutation.arguments.iter().map(|it| self.owned(it)).collect::<Result<_, _>>()?;
-        let mut variable = self.variable(&name, Reach::Nearest)?.ok_or_else(|| unknown_variable(&name))?.into_owned();
-        let target = keys.iter().try_fold(&mut variable, |base, key| mutators::member(base, key))?;
-        let result = mutation.mutator.apply(target, arguments)?;
-        self.budget.produce(&variable)?;
-        if let Access::Exclusive(environment) = &mut self.access {
-            environment.update_variable(&name, variable);
+        let arguments = mutation.arguments.iter().map(|it| self.owned(it)).collect::<Result<Vec<_>, _>>()?;
+        let Access::Exclusive(environment) = &mut self.access else { return Ok(Value::Null) };
+        let read_at = environment.variable(&name, Reach::Nearest).map(std::ptr::from_ref);
+        let variable = environment.variable_mut(&name).ok_or_else(|| unknown_variable(&name))?;
+        // An environment that must not change the original, as a decision's, has just made a copy.
+        if read_at != Some(std::ptr::from_ref(variable)) {
+            self.budget.read(variable)?;
         }
-        Ok(result)
+        self.budget.grow(&name, variable, mutation.mutator.growth(&arguments, keys.len())?)?;
+        let target = keys.iter().try_fold(variable, |base, key| mutators::member(base, key))?;
+        mutation.mutator.apply(target, arguments, self.budget)
     }
 
     fn execution(&mut self, verb: Verb, reach: Reach, arguments: &'a [Node]) -> Outcome<'a> {
@@ -214,7 +236,7 @@ impl<'a> Evaluator<'a> {
             Verb::Has => return Ok(Cow::Owned(self.access.environment().variable(&name, reach).is_some().into())),
             Verb::Set | Verb::Remove => rest.first().map(|value| self.owned(value)).transpose()?,
         };
-        // The parser marks every expression that gets here as one that writes.
+        // Every expression that gets here is marked as one that writes.
         if let Access::Exclusive(environment) = &mut self.access {
             match written {
                 Some(value) => environment.set_variable(&name, value, reach),

@@ -19,12 +19,13 @@ pub mod number;
 mod operators;
 mod parser;
 pub mod patterns;
+mod reading;
 mod script;
 
 use serde_json::Value;
 
 pub use coerce::to_text;
-pub use environment::{Dialect, Environment, Fact, HostFunction, Reach};
+pub use environment::{Dialect, Environment, Fact, HostFunction, Reach, TaskChange};
 pub use error::{Error, excerpt};
 pub use library::listed;
 pub use limits::{Budget, check_name, weigh};
@@ -45,7 +46,8 @@ impl Expression {
     }
 
     pub fn parse_in(source: &str, dialect: Dialect) -> Result<Self, Error> {
-        let (root, writes) = parser::parse(source, dialect)?;
+        let mut root = parser::parse(source, dialect)?;
+        let writes = reading::mark(&mut root);
         Ok(Self { source: source.into(), root, writes })
     }
 

@@ -1,11 +1,11 @@
 //! The methods that change a list or a map. Values are not references here, so these are allowed only on a variable
-//! or on a member of one, and the variable is then stored again.
+//! or on a member of one, which is changed in place.
 
 use serde_json::Value;
 
 use crate::coerce::{to_index, to_text};
 use crate::error::Error;
-use crate::limits::check_name;
+use crate::limits::{Budget, MAX_VALUE_DEPTH, check_name, too_deep, weigh};
 use crate::methods::{out_of_bounds, wrong_receiver};
 use crate::operators::same;
 
@@ -32,8 +32,23 @@ impl Mutator {
         })
     }
 
+    /// The most weight that it adds to a target `depth` levels into a variable, which must not become too deep.
+    pub(crate) fn growth(self, arguments: &[Value], depth: usize) -> Result<usize, Error> {
+        let depth = match self {
+            Self::Remove | Self::Clear => return Ok(0),
+            Self::AddAll => depth,
+            Self::Add | Self::Insert | Self::Put => depth + 1,
+        };
+        let weight = |argument| weigh(argument, MAX_VALUE_DEPTH.checked_sub(depth)?).ok();
+        arguments.iter().map(weight).sum::<Option<_>>().ok_or_else(|| too_deep(MAX_VALUE_DEPTH))
+    }
+
     /// Returns what Java's collections do.
-    pub(crate) fn apply(self, target: &mut Value, arguments: Vec<Value>) -> Result<Value, Error> {
+    pub(crate) fn apply(self, target: &mut Value, arguments: Vec<Value>, budget: &mut Budget) -> Result<Value, Error> {
+        if let (Self::Insert | Self::Remove, Value::Array(items)) = (self, &*target) {
+            // The items that follow are moved, but not gone through.
+            budget.spend(items.len() / 8)?;
+        }
         let mut arguments = arguments.into_iter();
         let (first, second) = (arguments.next().unwrap_or_default(), arguments.next().unwrap_or_default());
         let below = |index: &Value, end| to_index(index)?.filter(|index| *index < end).ok_or_else(out_of_bounds);
@@ -63,6 +78,10 @@ impl Mutator {
             }
             (Self::Remove, Value::Array(items), unwanted) => {
                 let index = items.iter().position(|item| same(item, &unwanted));
+                items
+                    .iter()
+                    .take(index.map_or(usize::MAX, |index| index + 1))
+                    .try_for_each(|item| budget.read(item))?;
                 return Ok(index.map(|index| items.remove(index)).is_some().into());
             }
             (Self::Remove, Value::Object(members), key) => {

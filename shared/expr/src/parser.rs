@@ -13,10 +13,8 @@ use crate::members::{self, Member, Verb};
 use crate::methods::Method;
 use crate::mutators::Mutator;
 
-/// The tree, and whether evaluating it can change a variable.
-pub(crate) fn parse(source: &str, dialect: Dialect) -> Result<(Node, bool), Error> {
+pub(crate) fn parse(source: &str, dialect: Dialect) -> Result<Node, Error> {
     let mut parts = Vec::new();
-    let mut writes = false;
     let mut rest = source;
     while let Some(start) = opening(rest) {
         if source.len() > MAX_SOURCE {
@@ -33,14 +31,13 @@ pub(crate) fn parse(source: &str, dialect: Dialect) -> Result<(Node, bool), Erro
         }
         let mut tokens = lexer::tokens(&mut rest)?;
         tokens.reverse();
-        let mut parser = Parser { tokens, depth: 0, writes, dialect };
+        let mut parser = Parser { tokens, depth: 0, dialect };
         parts.push(parser.enclosed("}")?);
-        writes = parser.writes;
     }
     if !rest.is_empty() || parts.is_empty() {
         parts.push(Node::Constant(rest.into()));
     }
-    Ok((<[Node; 1]>::try_from(parts).map_or_else(Node::Text, |[only]| only), writes))
+    Ok(<[Node; 1]>::try_from(parts).map_or_else(Node::Text, |[only]| only))
 }
 
 fn opening(text: &str) -> Option<usize> {
@@ -51,7 +48,6 @@ struct Parser<'a> {
     /// Reversed: the next token is the last.
     tokens: Vec<Token<'a>>,
     depth: usize,
-    writes: bool,
     dialect: Dialect,
 }
 
@@ -154,7 +150,6 @@ impl<'a> Parser<'a> {
                     Error::unsupported(format!("'{name}' só pode alterar uma variável ou um membro dela"))
                 })?;
                 base = Node::Mutation(Mutation { variable, members, mutator, arguments }.into());
-                self.writes = true;
             } else {
                 segments.push(Segment::Call(Method::find(name, arguments.len())?, arguments));
             }
@@ -223,10 +218,9 @@ impl<'a> Parser<'a> {
         let arguments = self.arguments()?;
         Ok(match members::find(object, member, arguments.as_ref().map(Vec::len))? {
             Member::Fact(fact) => Node::Fact(fact),
-            Member::Variable(verb, reach) => {
-                self.writes |= matches!(verb, Verb::Set | Verb::Remove);
-                Node::Execution(verb, reach, arguments.unwrap_or_default())
-            }
+            Member::Variable(verb, reach) => Node::Execution(verb, reach, arguments.unwrap_or_default()),
+            Member::Task(change) => Node::TaskChange(change, arguments.unwrap_or_default()),
+            Member::Execution => self.object("execution")?,
         })
     }
 }

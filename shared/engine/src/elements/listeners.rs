@@ -40,7 +40,7 @@ fn read<'x, const N: usize>(
     reader: &mut Reader<'x>,
     owner: Element<'x>,
     tag: &str,
-    events: [&str; N],
+    events: [&'static str; N],
 ) -> [Vec<Action>; N] {
     let mut lists = [const { Vec::new() }; N];
     for listener in reader.extensions(owner, tag) {
@@ -50,9 +50,9 @@ fn read<'x, const N: usize>(
             let cause = format!("{tag} não aceita o evento '{}' aqui; use {}", excerpt(event), events.join(", "));
             reader.error::<()>(listener, "unsupported_construct", cause);
         }
-        for (list, _) in lists.iter_mut().zip(events).filter(|(_, known)| is_for(known)) {
+        for (list, event) in lists.iter_mut().zip(events).filter(|(_, known)| is_for(known)) {
             let Some(action) = action(reader, listener) else { break };
-            list.push(action);
+            list.push(Action { event: Some(event), ..action });
         }
     }
     lists
@@ -63,12 +63,12 @@ pub(crate) fn action<'x>(reader: &mut Reader<'x>, listener: Element<'x>) -> Opti
     let needs_java = ["class", "delegateExpression", "onTransaction"].iter().any(|it| listener.attribute(it).is_some());
     match (listener.attribute("expression"), script) {
         (Some(source), _) if !needs_java => {
-            Some(Action { code: Code::Juel(reader.expression(listener, source)?), result: None })
+            Some(Action { code: Code::Juel(reader.expression(listener, source)?), result: None, event: None })
         }
         (None, Some(script)) if !needs_java => {
             let result = script.attribute("resultVariable").and_then(|name| reader.variable_name(listener, name));
             let code = reader.script(listener, script.attribute("language"), script.text())?;
-            Some(Action { code, result: result.map(|name| (name, Reach::Nearest)) })
+            Some(Action { code, result: result.map(|name| (name, Reach::Nearest)), event: None })
         }
         _ => {
             let cause = format!("{} não executa Java; use uma expression ou um flowable:script", listener.tag());

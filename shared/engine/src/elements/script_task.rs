@@ -19,5 +19,5 @@ pub(crate) fn read<'x>(
         juel => juel,
     };
     let result = read_result_variable(reader, element).map(|name| (name, Reach::Nearest));
-    Some(Kind::Action(Action { code, result }))
+    Some(Kind::Action(Action { code, result, event: None }))
 }

@@ -39,7 +39,7 @@ pub(crate) fn read_expression<'x>(reader: &mut Reader<'x>, element: Element<'x>,
             _ => Reach::Nearest,
         };
     let result = read_result_variable(reader, element).map(|name| (name, reach));
-    Some(Kind::Action(Action { code: Code::Juel(reader.expression(element, source)?), result }))
+    Some(Kind::Action(Action { code: Code::Juel(reader.expression(element, source)?), result, event: None }))
 }
 
 pub(crate) fn read_result_variable<'x>(reader: &mut Reader<'x>, element: Element<'x>) -> Option<String> {

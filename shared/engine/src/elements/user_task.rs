@@ -1,6 +1,6 @@
 //! The user task: who it is for, and what they see.
 
-use esteira_expr::{Expression, to_text};
+use esteira_expr::Expression;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::Value;
@@ -11,13 +11,11 @@ use crate::evaluate::{identifier, priority, variable_name};
 use crate::model::mismatch;
 use crate::read::{Element, Reader};
 use crate::run::{Path, Run};
+use crate::task_members::{MAX_DESCRIPTION, add_candidates, cut};
 use crate::tokens::TokenKind;
 use crate::xml::non_blank;
 use crate::{Failure, MAX_NAME, TokenId, UserTask, Variables, cmmn, schedule};
 
-const MAX_DESCRIPTION: usize = 4_000;
-/// Of users, and again of groups.
-const MAX_CANDIDATES: usize = 100;
 /// Flowable's.
 const DEFAULT_PRIORITY: i32 = 50;
 
@@ -185,7 +183,7 @@ fn label<'a>(
     source: Option<&Expression>,
     limit: usize,
 ) -> Result<Option<String>, Failure> {
-    let cut = |text: &str| text.chars().take(limit).collect::<String>();
+    let cut = |text: &str| cut(text, limit);
     match run.text(path, source) {
         Ok(text) => Ok(text.as_deref().map(cut)),
         Err(_) => {
@@ -201,21 +199,8 @@ fn candidates<'a>(run: &mut Run<'a>, path: &mut Path<'a>, sources: &[Expression]
     let invalid = |cause| Failure::at(&node.id, "invalid_value", cause);
     let mut names: Vec<String> = Vec::new();
     for source in sources {
-        let items = match run.evaluate(path, source)? {
-            Value::Array(items) => items,
-            single => vec![single],
-        };
-        for item in &items {
-            for name in to_text(item).split(',').filter_map(non_blank) {
-                run.spend(node, names.len())?;
-                if !names.iter().any(|known| known == name) {
-                    names.push(identifier(name).map_err(invalid)?);
-                }
-                if names.len() > MAX_CANDIDATES {
-                    return Err(invalid(format!("a tarefa tem mais de {MAX_CANDIDATES} candidatos")));
-                }
-            }
-        }
+        let comparisons = add_candidates(&mut names, &run.evaluate(path, source)?).map_err(invalid)?;
+        run.spend(node, comparisons)?;
     }
     Ok(names)
 }

@@ -19,6 +19,7 @@ pub struct Instance {
     pub now: Timestamp,
     /// Of the last step.
     pub effects: Vec<Effect>,
+    pub written: esteira_engine::Written,
     pub history: Vec<(Timestamp, Vec<HistoryEvent>)>,
 }
 
@@ -50,6 +51,7 @@ impl Instance {
             state: State::default(),
             now,
             effects: vec![],
+            written: BTreeMap::new(),
             history: vec![],
         };
         instance.apply(Command::start(variables(values)))?;
@@ -61,6 +63,8 @@ impl Instance {
         let context = Context {
             now: self.now,
             zone,
+            tenant_id: "acme",
+            version: 3,
             instance_id: "i-1",
             business_key: Some("NF-7"),
             user_id: Some("ana"),
@@ -72,6 +76,7 @@ impl Instance {
         let (state, history): (State, Vec<HistoryEvent>) = serde_json::from_slice(&saved).unwrap();
         assert_eq!((&state, &history), (&step.state, &step.history));
         (self.state, self.effects) = (state, step.effects);
+        self.written = step.written;
         step.called.into_iter().for_each(|(id, events)| self.called.entry(id).or_default().push((self.now, events)));
         self.history.push((self.now, history));
         Ok(self)

@@ -1,5 +1,5 @@
 // Gives a script its globals, and returns what to call when it ends.
-(askHost, settingJson, installDates) => {
+(askHost, settingJson, installDates, installJava) => {
   const { parse, stringify, rawJSON } = JSON;
   const { defineProperty, keys } = Object;
   const setting = parse(settingJson);
@@ -40,7 +40,8 @@
     return value instanceof Set ? [...value] : value;
   };
   const encode = (value) => stringify(value, storable) ?? "null";
-  const ask = (object, member, given) => decode(askHost(encode([object, member, given])));
+  const adopt = installJava ? installJava(setting.javaMethods) : (value) => value;
+  const ask = (object, member, given) => adopt(decode(askHost(encode([object, member, given]))));
 
   // A variable is fetched when it is first read, and stored again if the script changes it in place.
   const fetched = new Map();
@@ -62,12 +63,15 @@
     defineProperty(globalThis, name, { get: () => read(name), set, configurable: true });
   };
 
+  const objects = {};
   const method =
     (object, member) =>
     (...given) => {
       const name = `${given[0]}`;
       if (member === "getVariable" && given.length === 1 && object !== "caseInstance") return read(name);
       const answer = ask(object, member, given);
+      if (member === "getExecution") return objects.execution;
+      if (!member.includes("Variable")) return answer;
       if (/^(set|remove)/.test(member)) fetched.delete(name);
       if (member.startsWith("set")) expose(name);
       return answer;
@@ -75,13 +79,16 @@
   for (const object of setting.objects) {
     const get = (_, member) => {
       if (typeof member !== "string" || member === "toJSON") return undefined;
-      if (/^(get|has|set|remove)[A-Z]/.test(member)) return method(object, member);
-      return ask("host", "isProperty", [object, member]) ? ask(object, member, null) : undefined;
+      if (member === "getVariable" || ask("host", "isMethod", [object, member])) return method(object, member);
+      const answer = ask(object, member, null);
+      return member === "execution" ? objects.execution : answer;
     };
-    const set = (_, member) => {
-      throw new TypeError(`'${object}.${member}' não pode ser alterado`);
+    // As with a Java bean, assigning calls the setter.
+    const set = (_, member, value) => {
+      ask(object, `set${member.charAt(0).toUpperCase()}${member.slice(1)}`, [value]);
+      return true;
     };
-    hide(object, new Proxy({}, { get, set }));
+    hide(object, (objects[object] = new Proxy({}, { get, set })));
   }
   hide("authenticatedUserId", setting.userId);
 

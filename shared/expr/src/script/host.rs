@@ -12,7 +12,7 @@ pub(super) fn setting(script: &Script, environment: &dyn Environment, budget: &B
     let exists = |word: &&str| environment.variable(word, Reach::Nearest).is_some();
     let variables: Vec<_> = script.words.iter().map(AsRef::as_ref).filter(exists).collect();
     // The budget tells one run of a step from the next.
-    let seed = format!("{:?}{}{}", environment.fact(Fact::InstanceId), environment.now(), budget.left());
+    let seed = format!("{}{}{}", environment.fact(Fact::InstanceId), environment.now(), budget.left());
     let setting = json!({
         "variables": variables,
         "objects": script.dialect.objects().collect::<Vec<_>>(),
@@ -20,6 +20,7 @@ pub(super) fn setting(script: &Script, environment: &dyn Environment, budget: &B
         "userId": environment.fact(Fact::UserId),
         "now": environment.now().as_millisecond(),
         "seed": seed,
+        "javaMethods": script.java_methods,
     });
     setting.to_string()
 }
@@ -40,7 +41,10 @@ pub(super) fn answer(request: &str, environment: &mut dyn Environment, budget: &
     check_name(&name)?;
     let answer = match (&*object, &*member) {
         ("host", "update") => {
-            environment.update_variable(&name, value.clone());
+            match environment.variable_mut(&name) {
+                Some(variable) => *variable = value.clone(),
+                None => environment.set_variable(&name, value.clone(), Reach::Nearest),
+            }
             Value::Null
         }
         ("host", "offset") => {
@@ -51,9 +55,15 @@ pub(super) fn answer(request: &str, environment: &mut dyn Environment, budget: &
             let instant = Moment::of(&arguments[0]).and_then(|moment| moment.instant(environment.zone()));
             instant.ok().map(Timestamp::as_millisecond).into()
         }
-        ("host", "isProperty") => members::find(&name, &to_text(value), None).is_ok().into(),
+        ("host", "isMethod") => members::is_method(&name, &to_text(value)).into(),
         _ => match members::find(&object, &member, arguments.as_array().map(Vec::len))? {
-            Member::Fact(fact) => environment.fact(fact).into(),
+            Member::Fact(fact) => {
+                let value = environment.fact(fact);
+                budget.read(&value).map(|()| value)?
+            }
+            Member::Task(change) => change.apply(environment, &arguments[0], budget).map(|()| Value::Null)?,
+            // Only the script has the object, which it puts in the place of this.
+            Member::Execution => Value::Null,
             Member::Variable(Verb::Get, reach) => {
                 let variable = environment.variable(&name, reach).unwrap_or(&Value::Null);
                 return budget.read(variable).map(|()| variable.to_string());

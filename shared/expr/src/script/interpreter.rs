@@ -1,6 +1,5 @@
 //! Runs QuickJS within limits of memory, stack and work.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -9,6 +8,8 @@ use std::time::{Duration, Instant};
 use rquickjs::context::{EvalOptions, intrinsic};
 use rquickjs::{Coerced, Context, Ctx, Function, Object, Runtime, Value};
 
+use super::meter::{Meter, Usage};
+use super::threads::THREADS;
 use crate::{Budget, Error, excerpt};
 
 const MAX_MEMORY: usize = 32 << 20;
@@ -17,8 +18,8 @@ const MAX_STACK: usize = 1 << 20;
 const TICK: usize = 10_000 * 4;
 /// What a question to the caller's thread costs.
 const QUESTION: usize = 500;
-/// The last resort, for built-in work that the budget does not see. No other limit depends on the machine.
-const DEADLINE: Duration = Duration::from_secs(10);
+/// How long past its time the caller waits for a script that is starved of the processor, or that cannot be stopped yet.
+const GRACE: Duration = Duration::from_secs(8);
 const FILE: &str = "script";
 
 /// No typed arrays, weak references or performance clock.
@@ -31,12 +32,12 @@ pub(super) struct Job {
     pub(super) source: Arc<str>,
     pub(super) setting: String,
     pub(super) needs_dates: bool,
-    pub(super) budget: Budget,
+    pub(super) needs_java: bool,
 }
 
 enum Message {
     Question(String),
-    Done { result: Result<String, Error>, spent: usize },
+    Done { result: Result<String, Error>, used: Usage },
 }
 
 /// The script's result as JSON. `answer` is called on this thread, and its failure cannot be caught by the script.
@@ -45,23 +46,33 @@ pub(super) fn run(
     budget: &mut Budget,
     mut answer: impl FnMut(&str, &mut Budget) -> Result<String, Error>,
 ) -> Result<String, Error> {
-    let deadline = Instant::now() + DEADLINE;
+    let allowed = Usage { work: budget.left(), time: budget.script_time };
+    if allowed.time.is_zero() {
+        return Err(too_slow());
+    }
     let ((questions, messages), (replies, answers)) = (mpsc::channel(), mpsc::channel());
     spawn(move || {
-        let meter = Rc::new(Meter { budget: RefCell::new(job.budget.clone()), deadline });
-        let result = execute(&job, &meter, questions.clone(), answers);
-        let spent = job.budget.left() - meter.budget.borrow().left();
-        questions.send(Message::Done { result, spent }).ok();
+        // If the interpreter does not start, the caller finds the channel closed.
+        if let Ok((result, used)) = execute(&job, &Rc::new(Meter::new(allowed)), questions.clone(), answers) {
+            questions.send(Message::Done { result, used }).ok();
+        }
     })?;
+    let started = Instant::now();
     loop {
-        match messages.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+        match messages.recv_timeout(allowed.time.saturating_add(GRACE).saturating_sub(started.elapsed())) {
             Ok(Message::Question(question)) => {
                 budget.spend(QUESTION)?;
                 replies.send(answer(&question, budget)?).ok();
             }
-            // One more, so that a script which used the budget up fails for that reason.
-            Ok(Message::Done { result, spent }) => return budget.spend(spent + 1).and(result),
-            Err(RecvTimeoutError::Timeout) => return Err(too_slow()),
+            Ok(Message::Done { result, used }) => {
+                budget.script_time = allowed.time.saturating_sub(used.time);
+                budget.spend(used.work)?;
+                return if budget.script_time.is_zero() { Err(too_slow()) } else { result };
+            }
+            Err(RecvTimeoutError::Timeout) => {
+                budget.script_time = Duration::ZERO;
+                return Err(too_slow());
+            }
             Err(RecvTimeoutError::Disconnected) => return Err(unavailable()),
         }
     }
@@ -82,7 +93,7 @@ pub(super) fn check(source: Arc<str>) -> Result<(), Error> {
 }
 
 fn spawn<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<std::thread::JoinHandle<T>, Error> {
-    std::thread::Builder::new().name("script".into()).stack_size(4 * MAX_STACK).spawn(work).map_err(|_| unavailable())
+    THREADS.spawn(4 * MAX_STACK, work)
 }
 
 fn start() -> Result<(Runtime, Context), Error> {
@@ -93,24 +104,12 @@ fn start() -> Result<(Runtime, Context), Error> {
     Ok((runtime, context))
 }
 
-struct Meter {
-    budget: RefCell<Budget>,
-    deadline: Instant,
-}
-
-impl Meter {
-    fn spend(&self, amount: usize) -> rquickjs::Result<()> {
-        let is_allowed = self.budget.borrow_mut().spend(amount).is_ok() && Instant::now() < self.deadline;
-        is_allowed.then_some(()).ok_or(rquickjs::Error::Unknown)
-    }
-}
-
 fn execute(
     job: &Job,
     meter: &Rc<Meter>,
     questions: Sender<Message>,
     answers: Receiver<String>,
-) -> Result<String, Error> {
+) -> Result<(Result<String, Error>, Usage), Error> {
     let (runtime, context) = start()?;
     let (ticking, spending) = (meter.clone(), meter.clone());
     // The first report comes before any work.
@@ -121,13 +120,15 @@ fn execute(
         let answer = questions.send(Message::Question(question)).ok().and_then(|()| answers.recv().ok());
         answer.ok_or(rquickjs::Error::Unknown)
     };
-    context.with(|ctx| {
+    Ok(context.with(|ctx| {
         let run = || {
             ctx.eval::<Function, _>(include_str!("metering.js"))?
                 .call::<_, ()>((Function::new(ctx.clone(), spend)?,))?;
             let dates = job.needs_dates.then(|| ctx.eval::<Function, _>(include_str!("dates.js"))).transpose()?;
+            let java = job.needs_java.then(|| ctx.eval::<Function, _>(include_str!("java.js"))).transpose()?;
             let prepare: Function = ctx.eval(include_str!("globals.js"))?;
-            let ending: Object = prepare.call((Function::new(ctx.clone(), ask)?, job.setting.as_str(), dates))?;
+            let ending: Object = prepare.call((Function::new(ctx.clone(), ask)?, job.setting.as_str(), dates, java))?;
+            meter.start_clock();
             match evaluate(&ctx, &job.source) {
                 Ok(value) => ending.get::<_, Function>("returned")?.call((value,)).map(Ok),
                 Err(_) => {
@@ -137,8 +138,10 @@ fn execute(
                 }
             }
         };
-        run().unwrap_or_else(|_: rquickjs::Error| Err(failed(&ctx.catch())))
-    })
+        let result = run().unwrap_or_else(|_: rquickjs::Error| Err(failed(&ctx.catch())));
+        // Taking the interpreter down is not timed either.
+        (result, meter.used())
+    }))
 }
 
 fn evaluate<'js>(ctx: &Ctx<'js>, source: &str) -> rquickjs::Result<Value<'js>> {
@@ -173,7 +176,7 @@ fn failed(thrown: &Value) -> Error {
 }
 
 fn too_slow() -> Error {
-    Error::new("script_too_slow", format!("o script passou de {} segundos", DEADLINE.as_secs()))
+    Error::new("script_too_slow", "os scripts levaram tempo demais de uma só vez; há um laço sem fim?")
 }
 
 fn unavailable() -> Error {

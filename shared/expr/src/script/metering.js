@@ -1,6 +1,7 @@
-// QuickJS counts a built-in call as one step whatever it goes through, so those on texts and arrays pay by size here.
+// QuickJS counts a built-in call as one step whatever it goes through, so those that go through much pay by size
+// here. Paying also looks at the clock.
 (spend) => {
-  const { apply } = Reflect;
+  const { apply, ownKeys } = Reflect;
   const { isArray, from } = Array;
   const toText = String;
   const size = (it) => (typeof it === "string" || isArray(it) ? it.length : 0);
@@ -26,10 +27,36 @@
   // What only claims a length is copied, which the memory limit bounds.
   const toArray = (it) => (isArray(it) ? it : from(it));
   const same = (it) => it;
+  const byArguments = (_, given) => linear(0, given);
+  const MEMBER = 4;
+  const byMembers = (_, given) => {
+    let count = 0;
+    for (let i = 0; i < given.length; i++) {
+      const it = given[i];
+      count += size(it) || (it && (typeof it === "object" || typeof it === "function") ? ownKeys(it).length : 0);
+    }
+    return count * MEMBER;
+  };
+  const sizeOfSet = Reflect.getOwnPropertyDescriptor(Set.prototype, "size").get;
+  const paidSet = (set) => (spend(apply(sizeOfSet, set, []) * MEMBER), set);
 
   meter(String.prototype, "indexOf lastIndexOf includes split replace replaceAll", toText, search);
   meter(String.prototype, "repeat padStart padEnd toUpperCase toLowerCase normalize localeCompare", toText, linear);
   meter(Array.prototype, "join concat reverse fill copyWithin sort splice flat flatMap", toArray, linear);
   meter(Array.prototype, "slice shift unshift indexOf lastIndexOf includes", toArray, (length) => length / 32);
+  meter(String.prototype, "trim trimStart trimEnd trimLeft trimRight match matchAll search", toText, linear);
+  meter(String.prototype, "toLocaleUpperCase toLocaleLowerCase isWellFormed toWellFormed", toText, linear);
+  meter(String.prototype, "slice substring substr concat startsWith endsWith", toText, byArguments);
+  meter(Array.prototype, "toSorted toReversed toSpliced with toLocaleString", toArray, linear);
+  // These call back for each item, which QuickJS counts, but skip holes for nothing.
+  meter(Array.prototype, "forEach map filter every some reduce reduceRight", toArray, (length) => length / 32);
+  meter(Array, "from", same, byArguments);
+  meter(Object, "keys values entries assign freeze seal isFrozen isSealed defineProperties", same, byMembers);
+  meter(Object, "getOwnPropertyNames getOwnPropertySymbols getOwnPropertyDescriptors", same, byMembers);
+  meter(Reflect, "ownKeys", same, byMembers);
+  meter(Set.prototype, "union intersection difference symmetricDifference", paidSet, byArguments);
+  meter(Set.prototype, "isSubsetOf isSupersetOf isDisjointFrom", paidSet, byArguments);
+  meter(globalThis, "encodeURI encodeURIComponent decodeURI decodeURIComponent escape unescape", same, linear);
+  meter(globalThis, "parseInt parseFloat", same, linear);
   meter(JSON, "parse stringify", same, linear);
 };

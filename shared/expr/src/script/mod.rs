@@ -5,6 +5,8 @@
 
 mod host;
 mod interpreter;
+mod meter;
+mod threads;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -17,6 +19,9 @@ use interpreter::Job;
 const MAX_SOURCE: usize = 64 << 10;
 /// What starting an interpreter costs of the budget.
 const START: usize = 5_000;
+/// What java.js has.
+const JAVA_METHODS: [&str; 10] =
+    ["size", "get", "isEmpty", "equals", "equalsIgnoreCase", "contains", "containsKey", "keySet", "add", "put"];
 
 #[derive(Debug)]
 pub struct Script {
@@ -24,6 +29,8 @@ pub struct Script {
     /// Every word of the source: the only variables that it can name as globals.
     words: BTreeSet<Box<str>>,
     dialect: Dialect,
+    /// Only those that it calls are installed, so that a missing `item.size` is otherwise undefined.
+    java_methods: Vec<&'static str>,
     stores_globals: bool,
 }
 
@@ -40,7 +47,10 @@ impl Script {
         let source = Arc::<str>::from(source);
         interpreter::check(source.clone())?;
         let words = source.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$').map(Box::from).collect();
-        Ok(Self { source, words, dialect, stores_globals: false })
+        let is_called =
+            |name: &&str| source.split(&format!(".{name}")).skip(1).any(|it| it.trim_start().starts_with('('));
+        let java_methods = JAVA_METHODS.into_iter().filter(is_called).collect();
+        Ok(Self { source, words, java_methods, dialect, stores_globals: false })
     }
 
     /// Flowable's `autoStoreVariables`: the globals that the script assigns become variables.
@@ -59,7 +69,7 @@ impl Script {
             source: self.source.clone(),
             setting: host::setting(self, environment, budget),
             needs_dates: self.words.contains("Date"),
-            budget: budget.clone(),
+            needs_java: !self.java_methods.is_empty(),
         };
         let result = interpreter::run(job, budget, |request, budget| host::answer(request, environment, budget))?;
         host::value_of(&result, budget)

@@ -61,3 +61,13 @@ fn a_budget_pays_for_scans_but_not_for_lookups() {
     assert_eq!(repeat("${big != null && big.n == big.size() && !empty big}"), None);
     assert_eq!(repeat("${big.text.startsWith('y')}"), Some("budget_exceeded"));
 }
+
+#[test]
+fn a_variable_that_grows_in_place_is_bounded() {
+    assert_eq!(first_failure(r#"{"v": []}"#, "${v.add([v])}"), "value_too_large");
+    assert_eq!(first_failure(r#"{"v": {"a": {}}}"#, "${v.a.put('a', {'a': v.a})}"), "value_too_deep");
+    let mut memory = Memory::with(r#"{"l": []}"#);
+    let (expression, mut budget) = (Expression::parse("${l.add('x'.repeat(100000))}").unwrap(), Budget::default());
+    let failure = (0..100).find_map(|_| expression.evaluate(&mut memory, &mut budget).err());
+    assert_eq!((failure.unwrap().code, memory.instance["l"].as_array().unwrap().len()), ("value_too_large", 41));
+}

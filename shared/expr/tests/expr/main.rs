@@ -61,6 +61,10 @@ impl Environment for Memory {
         self.local.get(name).or(self.instance.get(name).filter(|_| reach == Reach::Nearest))
     }
 
+    fn variable_mut(&mut self, name: &str) -> Option<&mut Value> {
+        self.holder(name, Reach::Nearest).get_mut(name)
+    }
+
     fn set_variable(&mut self, name: &str, value: Value, reach: Reach) {
         self.holder(name, reach).insert(name.into(), value);
     }
@@ -69,11 +73,11 @@ impl Environment for Memory {
         self.holder(name, reach).remove(name);
     }
 
-    fn fact(&self, fact: Fact) -> Option<&str> {
+    fn fact(&self, fact: Fact) -> Value {
         match fact {
-            Fact::InstanceId => Some("i-1"),
-            Fact::UserId => Some("ana"),
-            _ => None,
+            Fact::InstanceId => "i-1".into(),
+            Fact::UserId => "ana".into(),
+            _ => Value::Null,
         }
     }
 

@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use esteira_expr::{Budget, Dialect, Error, Script};
 use serde_json::{Value, json};
 
@@ -103,13 +105,17 @@ fn a_runaway_script_is_stopped() {
         ("/(a+)+$/.test('a'.repeat(50) + '!')", "budget_exceeded"),
         ("'a'.repeat(1e6).indexOf('a'.repeat(5e5) + 'b')", "budget_exceeded"),
         ("new Array(4e9).join('')", "budget_exceeded"),
+        ("var o = {}; for (var i = 0; i < 1e4; i++) o['k' + i] = 1; for (;;) Object.keys(o)", "budget_exceeded"),
+        ("const s = new Set(Array(1e4).keys()); for (;;) s.union(s)", "budget_exceeded"),
+        ("const s = ' '.repeat(1e6); for (;;) s.trim()", "budget_exceeded"),
+        ("new Array(4e9).forEach(() => {})", "budget_exceeded"),
         ("'x'.repeat(1e9)", "script_out_of_memory"),
         ("const l = []; for (;;) l.push({ l })", "script_out_of_memory"),
         ("(function f() { f() })()", "script_failed"),
         ("const o = {}; o.o = o", "script_failed"),
         ("'x'.repeat(5e6)", "value_too_large"),
     ] {
-        let mut budget = Budget::default();
+        let mut budget = Budget::default().with_script_time(Duration::from_secs(600));
         budget.spend(56 << 20).unwrap();
         let error = Script::parse(source).unwrap().evaluate(&mut Memory::default(), &mut budget).unwrap_err();
         assert_eq!(error.code, code, "{source}: {error}");
@@ -122,4 +128,34 @@ fn a_loop_of_scripts_uses_the_budget_up() {
     budget.spend(budget.left() - 50_000).unwrap();
     let failure = (0..20).find_map(|_| script.evaluate(&mut Memory::default(), &mut budget).err());
     assert_eq!(failure.unwrap().code, "budget_exceeded");
+}
+
+#[test]
+fn the_scripts_of_a_step_share_its_time() {
+    let mut budget = Budget::default().with_script_time(Duration::from_millis(1));
+    for source in ["for (;;) try { for (;;); } catch {}", "1"] {
+        let error = Script::parse(source).unwrap().evaluate(&mut Memory::default(), &mut budget).unwrap_err();
+        assert_eq!(error.code, "script_too_slow", "{source}");
+    }
+}
+
+#[test]
+fn an_unknown_member_is_a_failure() {
+    for source in ["execution.parent", "execution.processInstanceId = 1", "execution.setAssignee('a')"] {
+        assert_eq!(Memory::default().run(source).unwrap_err().code, "unsupported_expression", "{source}");
+    }
+}
+
+#[test]
+fn lists_maps_and_texts_have_java_s_methods() {
+    let mut memory = Memory::with(r#"{"l": [{"a": 1}], "m": {"in": {}}, "s": "abc"}"#);
+    let source = "[l.size(), l.get(0).get('a'), l.contains({a: 1}), l.equals([{a: 2}]), l.add(2), l.isEmpty(),
+        m.get('in').isEmpty(), m.get('no'), m.put('k', 1), m.size(), m.containsKey('k'), m.keySet(),
+        s.equals('abc'), s.contains('x'), s.isEmpty(), s.equalsIgnoreCase('ABC'), l.get(1).equals(2)]";
+    let expected =
+        json!([1, 1, true, false, true, false, true, null, null, 2, true, ["in", "k"], true, false, false, true, true]);
+    assert_eq!(memory.run(source), Ok(expected));
+    assert_eq!(json!([memory.instance["l"], memory.instance["m"]]), json!([[{"a": 1}, 2], {"in": {}, "k": 1}]));
+    assert_eq!(memory.run("l.get(2)").unwrap_err().code, "script_failed");
+    assert_eq!(memory.run("typeof m.size"), Ok(json!("undefined")));
 }
