@@ -12,6 +12,7 @@ pub(super) fn start_dependents<'a>(run: &mut Run<'a>, case: Item<'a>, happening:
     let plan = case.plan;
     for index in plan.items[happening.source].dependents.iter().copied() {
         let model = &plan.items[index];
+        run.spend(case.node, plan.on_parts(&model.entries).count())?;
         let mut criteria = model.entries.clone();
         criteria.retain(|criterion| plan.sentries[criterion.sentry].on.iter().any(|part| happening.is(part)));
         let last_count = run.standing(case.id).and_then(|it| it.created.get(&model.id)).copied();

@@ -33,12 +33,12 @@ pub(super) fn contribute<'a>(run: &mut Run<'a>, item: Item<'a>) -> Result<(), Fa
 /// `item` has ended. If it was the last at work, the lists are published.
 pub(super) fn conclude<'a>(run: &mut Run<'a>, item: Item<'a>) -> Result<(), Failure> {
     let has_begun = |state: PlanState| !state.awaits_entry();
-    if item.model.aggregations().is_empty() || !has_begun(item.state) || run.twins(item).any(has_begun) {
+    if item.model.aggregations().is_empty() || !has_begun(item.state) || run.has_twins(item, 1, has_begun)? {
         return Ok(());
     }
     publish(run, item, Vec::new(), false)?;
     // One that waits for its entry criteria will add to the same lists.
-    if run.twins(item).next().is_none() {
+    if !run.has_twins(item, 1, |_| true)? {
         run.amend(item.stage, |stage| stage.gathered.remove(&item.model.id));
     }
     Ok(())

@@ -94,10 +94,18 @@ impl<'a> Run<'a> {
         tokens.filter_map(|(id, _)| self.item(id).transpose()).collect()
     }
 
-    /// The other instances of its plan item, in the same instance of the stage.
-    pub(super) fn twins(&self, item: Item<'a>) -> impl Iterator<Item = PlanState> {
-        let others = self.state.tokens.work(item.stage).filter(move |id| *id != item.id);
-        others.filter_map(|id| self.standing(id)).filter(move |it| it.item == item.model.id).map(|it| it.state)
+    /// Whether its stage has at least `count` other instances of its plan item that are in a `wanted` state.
+    pub(super) fn has_twins(
+        &mut self,
+        item: Item<'a>,
+        count: usize,
+        wanted: fn(PlanState) -> bool,
+    ) -> Result<bool, Failure> {
+        let mut visits = 0;
+        let others = self.state.tokens.work(item.stage).inspect(|_| visits += 1).filter(|id| *id != item.id);
+        let twins = others.filter_map(|id| self.standing(id)).filter(|it| it.item == item.model.id && wanted(it.state));
+        let found = twins.take(count).count();
+        self.spend(item.node, visits * VISIT).map(|()| found == count)
     }
 
     /// The token of the plan model that `id` is in.

@@ -94,6 +94,7 @@ pub(super) fn notify<'a>(
     to: PlanState,
 ) -> Result<(), Failure> {
     let listeners = item.plan.definitions[item.model.node].listeners.iter();
+    run.spend(item.node, listeners.len())?;
     listeners
         .filter(|it| (it.from.is_none() || it.from == from) && it.to.is_none_or(|wanted| wanted == to))
         .try_for_each(|listener| listener.action.run(run, &item.node.id, &mut item.path()))

@@ -10,8 +10,10 @@ use crate::run::Run;
 
 /// `item` has started or ended. One that repeats may need its listeners again.
 pub(super) fn suspect<'a>(run: &mut Run<'a>, item: Item<'a>, has_ended: bool) {
-    let may_free = has_ended && item.is_stage() || listeners_of(item, item.index).next().is_some();
-    if let Some(case) = (may_free && item.model.repetition().is_none()).then(|| run.plan_model_of(item.id)).flatten() {
+    if item.model.repetition().is_none()
+        && (has_ended && item.is_stage() || listeners_of(item, item.index).next().is_some())
+        && let Some(case) = run.plan_model_of(item.id)
+    {
         run.plan(case, Change::DropOrphans { of: item.index, has_ended });
     }
 }

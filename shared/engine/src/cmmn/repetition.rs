@@ -52,7 +52,7 @@ pub(super) fn admit<'a>(run: &mut Run<'a>, item: Item<'a>) -> Result<bool, Failu
             return spread(run, item, collection);
         }
         if !item.model.entries.is_empty() {
-            let is_full = repetition.most.is_some_and(|most| run.twins(item).take(most).count() == most);
+            let is_full = repetition.most.map_or(Ok(false), |most| run.has_twins(item, most, |_| true))?;
             if is_full || !holds(run, item)? {
                 return Ok(false);
             }
@@ -90,7 +90,7 @@ pub(super) fn replace<'a>(
     }
     // Having never started, it has left no instance to wait for its entry criteria.
     let was_waiting = item.state == PlanState::Available && ending == Ending::Cancelled;
-    let repeats = was_waiting && run.twins(item).all(|state| state != PlanState::WaitRepetition);
+    let repeats = was_waiting && !run.has_twins(item, 1, |state| state == PlanState::WaitRepetition)?;
     repeats.then(|| add_next(run, item)).transpose().map(|next| next.is_some())
 }
 

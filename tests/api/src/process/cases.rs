@@ -1,4 +1,4 @@
-use crate::support::models::{approval, bot_step, extensions, process};
+use crate::support::models::{approval, bot_step, discount, dmn, extensions, process};
 use crate::support::{MINUTE, World, assert_has, column, json, retry_path, text};
 
 const CLOSING: &str = include_str!("../../../../examples/closing.cmmn");
@@ -157,7 +157,18 @@ async fn a_human_task_has_its_form_its_draft_and_its_notification(world: &World)
     assert_eq!(column(&provenance, "channel"), json!(["START", "DRAFT"]));
 }
 
+async fn a_decision_task_sets_its_outputs_and_records_its_rules(world: &World) {
+    let firm = world.firm().await;
+    firm.admin.upload("/api/a/decisions", dmn(&discount("discount"))).await.is(201);
+    let id =
+        firm.launch(case("<decisionTask id='first' decisionRef='discount'/>", None), json!({"total": 2_000})).await;
+    assert_eq!(firm.instance(&id).await["variables"]["amount"].as_f64(), Some(200.0));
+    let decisions = firm.admin.get(&format!("/api/a/history/instances/{id}/decisions")).await.ok();
+    assert_has(&decisions, json!([{"activityId": "first", "decisionKey": "discount"}]));
+}
+
 on_both_stores!(
+    a_decision_task_sets_its_outputs_and_records_its_rules,
     a_human_task_has_its_form_its_draft_and_its_notification,
     a_case_is_deployed_started_listed_and_worked_to_its_end,
     a_case_that_is_withdrawn_or_cancelled_leaves_no_task,

@@ -158,7 +158,7 @@ impl<'x> Builder<'_, 'x> {
         let index = self.plan.items.len();
         // An item that no sentry names needs no id, and the plan model's is its definition's.
         let named = element.attribute("id").filter(|_| index != PLAN_MODEL).and_then(|_| self.reader.id(element));
-        let id = named.map_or_else(|| format!("#{index}").into(), Into::into);
+        let id = named.map_or_else(|| format!("#{}", element.node().id().get()).into(), Into::into);
         let item = PlanItem { id, ..item };
         if self.plan.by_id.insert(item.id.clone(), index).is_some() {
             return self.reader.duplicate(element);

@@ -18,8 +18,9 @@ pub(super) fn resolve(builder: &mut Builder) {
         // Several items may use one stage. What is in it then counts as being in the first of them.
         let mut seen = BTreeSet::new();
         for stage in std::mem::take(&mut level) {
-            let members = if seen.insert(plan.items[stage].node) { plan.role(stage).members() } else { &[] };
-            for member in members.to_vec() {
+            let members =
+                if seen.insert(plan.items[stage].node) { plan.role(stage).members().to_vec() } else { Vec::new() };
+            for member in members {
                 plan.items[member].parent.get_or_insert(stage);
                 level.insert(member);
             }
