@@ -32,8 +32,9 @@ impl BotRuns for BotSteps {
         steps::cancel(tx, RunId(run)).await.map(fate)
     }
 
-    async fn fate(&self, db: &Db, run: Uuid) -> Result<Fate> {
-        steps::is_done(db, RunId(run)).await.map(fate)
+    async fn fates(&self, db: &Db, runs: &[Uuid]) -> Result<Vec<Fate>> {
+        let runs: Vec<_> = runs.iter().copied().map(RunId).collect();
+        Ok(steps::are_done(db, &runs).await?.into_iter().map(fate).collect())
     }
 
     async fn ended(&self, db: &Db, runs: &[Uuid]) -> Result<Vec<Uuid>> {

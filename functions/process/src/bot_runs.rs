@@ -16,7 +16,8 @@ pub trait BotRuns: Send + Sync {
 
     async fn cancel(&self, tx: &mut Tx<'_>, run: Uuid) -> Result<Fate>;
 
-    async fn fate(&self, db: &Db, run: Uuid) -> Result<Fate>;
+    /// One for each run, in order.
+    async fn fates(&self, db: &Db, runs: &[Uuid]) -> Result<Vec<Fate>>;
 
     /// Those of `runs` that have ended.
     async fn ended(&self, db: &Db, runs: &[Uuid]) -> Result<Vec<Uuid>>;

@@ -4,20 +4,19 @@ use std::sync::Arc;
 
 use esteira_core::{Error, Result, UserId};
 use esteira_engine::{
-    Command, Context, Decided, Effect, EndedCall, Event, Failure, Library, Model, Need, Retries, Status, Step, TokenId,
-    WaitKind,
+    Command, Context, Decided, Effect, EndedCall, Event, Failure, Library, Model, Need, Retries, State, Status, Step,
+    TokenId, WaitKind,
 };
 use esteira_store::{Db, Stored, Tx};
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use crate::definitions::{ModelKind, Models};
+use crate::definitions::Models;
 use crate::history::{self, Entry};
 use crate::instances::{EndedCalls, Instance};
 use crate::provenance::Input;
-use crate::{BotRuns, Decisions, events, tasks};
+use crate::{BotRuns, Decisions, Fate, events, tasks};
 
-/// The code of a run's failure that nothing caught. Only its retry makes a new run.
-pub const BOT_FAILED: &str = "bot_failed";
 pub const RESULT_PENDING: &str = "run_result_pending";
 
 pub struct Driver {
@@ -70,21 +69,17 @@ impl Driver {
         let model = self.models.of(db, instance).await?;
         let by = if let Cause::Caller(user) = cause { Some(user) } else { None };
         let completed = if let Command::CompleteTask { task, .. } = command { by.map(|by| (task, by)) } else { None };
-        let (mut bot_step, mut interrupts) =
-            (None, matches!(command, Command::Signal { .. } | Command::SaveTask { .. }));
-        if let Command::Trigger { wait, .. } | Command::BotEnded { wait, .. } = command {
-            let wait = instance.state.wait(wait);
-            bot_step = wait.filter(|wait| wait.kind == WaitKind::Bot).map(|wait| wait.activity_id.clone());
-            interrupts = bot_step.is_none();
-        }
-        // In a case, a task can be the event that makes another item exit.
-        interrupts |=
-            completed.is_some_and(|(task, _)| instance.row_of(instance.state.instance_of(task)).1 == ModelKind::Cmmn);
+        let interrupts = match command {
+            Command::Trigger { wait, .. } => instance.state.wait(wait).is_some_and(|wait| wait.kind != WaitKind::Bot),
+            _ => !matches!(command, Command::BotEnded { .. } | Command::Cancel),
+        };
         tasks::note_open(instance);
         let input = Input::of(&command, &instance.state);
-        let step = self.run(db, instance, &model, command, by).await?.map_err(|failure| refused(failure, bot_step))?;
+        let step =
+            self.run(db, instance, &model, command, by).await?.map_err(|it| Error::invalid(it.code, it.message))?;
         instance.state = step.state;
-        instance.unattended = if cause == Cause::Model { instance.unattended.saturating_add(1) } else { 0 };
+        (instance.unattended, instance.thrown) =
+            if cause == Cause::Model { (instance.unattended.saturating_add(1), instance.thrown) } else { (0, 0) };
         if instance.state.status() != Status::Running {
             instance.ended = Some(db.now());
         }
@@ -112,16 +107,19 @@ impl Driver {
         tasks::check_inbox_rows(instance)?;
         tasks::welcome_new(tx, instance, unsaved.tasks_before).await?;
         instance.forget_past_waits();
-        if self.settle_runs(tx, instance).await? && unsaved.interrupts {
+        let given_up = if unsaved.interrupts { instance.runs_to_cancel.as_slice() } else { &[] };
+        if !given_up.is_empty() && self.runs.fates(tx.db(), given_up).await?.contains(&Fate::Done) {
             let message = "O evento interromperia uma etapa cujo bot já concluiu o trabalho.";
             return Err(Error::invalid(RESULT_PENDING, message));
         }
+        self.settle_runs(tx, instance).await?;
         history::append(tx, instance, &unsaved.history);
         if !unsaved.ended_calls.is_empty() {
             tx.insert(EndedCalls::new(instance, unsaved.ended_calls, tx.db().now()));
         }
         if !unsaved.signals.is_empty() {
             events::broadcast(tx, unsaved.signals, Some(instance));
+            instance.thrown = instance.thrown.saturating_add(1);
         }
         tx.save(instance);
         Ok(())
@@ -132,7 +130,8 @@ impl Driver {
         let model = self.models.of(db, instance).await?;
         self.load_calls(db, instance).await?;
         let state = instance.state.clone();
-        with_context(db, instance, None, |context| esteira_engine::retries(&model, state, wait, context))
+        let setting = Setting::of(db, instance, None)?;
+        Ok(esteira_engine::retries(&model, state, wait, &setting.context(&instance.unsaved.library)))
     }
 
     /// Runs the step again for as long as it asks for something that can be loaded.
@@ -140,19 +139,19 @@ impl Driver {
         &self,
         db: &Db,
         instance: &mut Instance,
-        model: &Model,
+        model: &Arc<Model>,
         command: Command,
         by: Option<UserId>,
     ) -> Result<Result<Step, Failure>> {
         let state = std::mem::take(&mut instance.state);
         if !model.uses_library() || instance.unsaved.in_a_hurry {
-            return with_context(db, instance, by, |context| esteira_engine::step(model, state, command, context));
+            return step_once(db, instance, model, (state, command), by).await;
         }
         instance.state = state;
         self.load_calls(db, instance).await?;
         loop {
             let (state, command) = (instance.state.clone(), command.clone());
-            match with_context(db, instance, by, |context| esteira_engine::step(model, state, command, context))? {
+            match step_once(db, instance, model, (state, command), by).await? {
                 Err(Failure { need: Some(need), .. }) => self.load(db, &mut instance.unsaved.library, *need).await?,
                 outcome => return Ok(outcome),
             }
@@ -185,19 +184,66 @@ impl Driver {
     }
 }
 
-fn with_context<T>(db: &Db, instance: &Instance, by: Option<UserId>, run: impl FnOnce(&Context) -> T) -> Result<T> {
-    let (instance_id, user_id) = (instance.id.to_string(), by.map(|user| user.to_string()));
-    Ok(run(&Context {
-        now: db.now(),
-        zone: &TimeZone::get(&instance.zone).map_err(Error::internal)?,
-        tenant_id: &db.tenant_id().map(|id| id.to_string()).unwrap_or_default(),
-        version: instance.version,
-        instance_id: &instance_id,
-        business_key: instance.business_key.as_deref(),
-        user_id: user_id.as_deref(),
-        position: instance.history_length + instance.unsaved.history.len() as u32,
-        library: &instance.unsaved.library,
-    }))
+/// What a step's context borrows.
+struct Setting {
+    now: Timestamp,
+    zone: TimeZone,
+    tenant_id: String,
+    version: u32,
+    instance_id: String,
+    business_key: Option<String>,
+    user_id: Option<String>,
+    position: u32,
+}
+
+impl Setting {
+    fn of(db: &Db, instance: &Instance, by: Option<UserId>) -> Result<Self> {
+        Ok(Self {
+            now: db.now(),
+            zone: TimeZone::get(&instance.zone).map_err(Error::internal)?,
+            tenant_id: db.tenant_id().map(|id| id.to_string()).unwrap_or_default(),
+            version: instance.version,
+            instance_id: instance.id.to_string(),
+            business_key: instance.business_key.clone(),
+            user_id: by.map(|user| user.to_string()),
+            position: instance.history_length + instance.unsaved.history.len() as u32,
+        })
+    }
+
+    fn context<'a>(&'a self, library: &'a Library) -> Context<'a> {
+        let Self { now, zone, tenant_id, version, instance_id, position, .. } = self;
+        let (business_key, user_id) = (self.business_key.as_deref(), self.user_id.as_deref());
+        Context {
+            now: *now,
+            zone,
+            tenant_id,
+            version: *version,
+            instance_id,
+            business_key,
+            user_id,
+            position: *position,
+            library,
+        }
+    }
+}
+
+/// A script may take seconds, so a step that can reach one is kept off the threads that serve requests.
+async fn step_once(
+    db: &Db,
+    instance: &mut Instance,
+    model: &Arc<Model>,
+    (state, command): (State, Command),
+    by: Option<UserId>,
+) -> Result<Result<Step, Failure>> {
+    let (setting, library) = (Setting::of(db, instance, by)?, &mut instance.unsaved.library);
+    if !model.has_scripts() && !library.has_scripts() {
+        return Ok(esteira_engine::step(model, state, command, &setting.context(library)));
+    }
+    let (model, lent) = (model.clone(), std::mem::take(library));
+    let step = move || (esteira_engine::step(&model, state, command, &setting.context(&lent)), lent);
+    let outcome;
+    (outcome, *library) = tokio::task::spawn_blocking(step).await.map_err(Error::internal)?;
+    Ok(outcome)
 }
 
 fn note(instance: &mut Instance, effect: Effect, decided: &mut Vec<Decided>) {
@@ -208,12 +254,4 @@ fn note(instance: &mut Instance, effect: Effect, decided: &mut Vec<Decided>) {
         Effect::Decided(decision) => decided.push(*decision),
         Effect::CallEnded(call) => instance.unsaved.ended_calls.push(*call),
     }
-}
-
-fn refused(failure: Failure, bot_step: Option<Arc<str>>) -> Error {
-    let code = match failure.code {
-        "uncaught_error" if bot_step.is_some() && bot_step == failure.element_id => BOT_FAILED,
-        code => code,
-    };
-    Error::invalid(code, failure.message)
 }

@@ -1,5 +1,6 @@
 //! Processes: deploying them, running their instances, and the tasks and jobs that those wait for.
 
+mod abandoned;
 mod attachments;
 mod bot_runs;
 mod bot_steps;

@@ -11,7 +11,7 @@ use crate::run::{Path, Run};
 use crate::state::State;
 use crate::task_members;
 use crate::tokens::Token;
-use crate::variables::{Change, ChangeKind, Scratch, merged, weight};
+use crate::variables::{Change, ChangeKind, Scratch, hidden, merged, weight};
 use crate::xml::non_blank;
 use crate::{Context, Failure, MAX_NAME, TokenId, Variables, cmmn, is_too_long};
 
@@ -67,17 +67,29 @@ impl Environment for View<'_, '_> {
     fn variable(&self, name: &str, reach: Reach) -> Option<&Value> {
         let transient = || self.scratch.transient.get(&self.instance)?.get(name);
         let local = || self.path.locals.get(name);
+        let own_transient = || {
+            let name = self.scratch.has_hidden.then(|| hidden(name))?;
+            self.path.locals.get(&name).or_else(|| self.state.visible(self.path.scope).find_map(|it| it.get(&name)))
+        };
         match reach {
-            Reach::Transient => transient(),
+            Reach::Transient => own_transient().or_else(transient),
+            Reach::TransientLocal => own_transient(),
             Reach::Local => local().or_else(|| self.plan_item()?.locals.get(name)),
             Reach::Instance => transient().or_else(|| self.state.variables_of(self.instance).get(name)),
-            Reach::Nearest => transient()
+            Reach::Nearest => own_transient()
+                .or_else(transient)
                 .or_else(local)
                 .or_else(|| self.state.visible(self.path.scope).find_map(|variables| variables.get(name))),
         }
     }
 
     fn set_variable(&mut self, name: &str, value: Value, reach: Reach) {
+        if reach == Reach::TransientLocal {
+            self.scratch.has_hidden = true;
+            return drop(self.path.locals.insert(hidden(name), value));
+        } else if self.scratch.has_hidden {
+            self.path.locals.remove(&hidden(name));
+        }
         let kind = ChangeKind::of_setting(self.holder(name, reach).insert(name.to_owned(), value).as_ref());
         self.note(name, reach, kind);
         let is_stored = reach != Reach::Transient && !self.path.locals.contains_key(name);
@@ -87,6 +99,9 @@ impl Environment for View<'_, '_> {
     }
 
     fn remove_variable(&mut self, name: &str, reach: Reach) {
+        if reach == Reach::TransientLocal {
+            return drop(self.path.locals.remove(&hidden(name)));
+        }
         if self.holder(name, reach).remove(name).is_some() {
             self.note(name, reach, ChangeKind::Delete);
         }
@@ -127,7 +142,14 @@ impl Environment for View<'_, '_> {
 
     fn variable_mut(&mut self, name: &str) -> Option<&mut Value> {
         self.variable(name, Reach::Nearest)?;
-        if self.variable(name, Reach::Transient).is_some() {
+        if self.variable(name, Reach::TransientLocal).is_some() {
+            let name = hidden(name);
+            return self
+                .path
+                .locals
+                .get_mut(&name)
+                .or_else(|| self.state.holder(self.path.scope, &name).get_mut(&name));
+        } else if self.variable(name, Reach::Transient).is_some() {
             return self.holder(name, Reach::Transient).get_mut(name);
         }
         self.note(name, Reach::Nearest, ChangeKind::Update);

@@ -22,6 +22,9 @@ pub struct Failure {
 }
 
 impl Failure {
+    /// The code of a run's failure that nothing caught.
+    pub const BOT_FAILED: &str = "bot_failed";
+
     pub(crate) fn new(code: &'static str, message: impl Into<String>) -> Self {
         Self { code, element_id: None, message: message.into(), thrown: None, need: None }
     }

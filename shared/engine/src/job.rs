@@ -6,7 +6,7 @@ use esteira_expr::{Expression, excerpt};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::elements::catching;
+use crate::elements::signal::Delivery;
 use crate::history::Ending;
 use crate::read::{Element, Reader};
 use crate::run::{Path, Run};
@@ -31,8 +31,8 @@ pub(crate) enum Stage {
     Leave,
     /// Leave by this flow, which an exclusive gateway has chosen.
     Take(Arc<str>),
-    /// Give the job's local variables to the subscription above it.
-    Deliver,
+    /// Give a signal, whose payload is the job's local variables, to a listener at its element.
+    Deliver(Delivery),
     /// Start the plan item above it.
     PlanItem,
     /// The element's own work, which the service does.
@@ -102,7 +102,7 @@ impl<'a> Run<'a> {
                 self.take(path, node.outgoing.iter().find(|flow| flow.id == id).ok_or_else(no_such_wait)?)
             }
             Stage::PlanItem => cmmn::begin_work(self, path.scope)?,
-            Stage::Deliver => catching::happen(self, path.scope, path.locals)?,
+            Stage::Deliver(delivery) => delivery.make(self, path)?,
         }
         Ok(())
     }

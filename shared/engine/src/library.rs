@@ -33,6 +33,10 @@ impl Library {
         self.models.contains_key(name)
     }
 
+    pub fn has_scripts(&self) -> bool {
+        self.models.values().flatten().any(|(_, model)| model.has_scripts)
+    }
+
     /// `found` is the version and its model, or `None` if the tenant has no such thing.
     pub fn add_model(&mut self, name: ModelName, found: Option<(u32, Arc<Model>)>) {
         if let Some((version, _)) = found {

@@ -48,6 +48,7 @@ pub struct Model {
     pub(crate) watches_variables: bool,
     /// A step in it may fail with a `Need`.
     pub(crate) uses_library: bool,
+    pub(crate) has_scripts: bool,
     pub(crate) listeners: Listeners,
     pub(crate) nodes: Vec<Node>,
     pub(crate) by_id: HashMap<Arc<str>, NodeIndex>,
@@ -126,6 +127,7 @@ impl Model {
             body: Body::default(),
             starts: Vec::new(),
             watches_variables: std::mem::take(&mut reader.watches_variables),
+            has_scripts: reader.has_scripts,
             uses_library: nodes.iter().any(|node| node.kind.uses_library()),
             listeners: Listeners::default(),
             by_id: nodes.iter().enumerate().map(|(index, node)| (node.id.clone(), index)).collect(),
@@ -140,6 +142,11 @@ impl Model {
 
     pub fn uses_library(&self) -> bool {
         self.uses_library
+    }
+
+    /// A step in it may take seconds.
+    pub fn has_scripts(&self) -> bool {
+        self.has_scripts
     }
 
     pub fn key(&self) -> &str {

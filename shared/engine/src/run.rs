@@ -16,7 +16,7 @@ use crate::model::{Model, Node};
 use crate::state::State;
 use crate::step::{Step, no_such_wait};
 use crate::tokens::{ROOT, Token, TokenKind};
-use crate::variables::Scratch;
+use crate::variables::{Scratch, drop_hidden};
 use crate::{Context, Effect, EndedCall, Failure, Status, TokenId, Variables};
 
 /// Elements that one step may enter.
@@ -240,6 +240,9 @@ impl<'a> Run<'a> {
                 break;
             }
         }
+        if self.scratch.has_hidden {
+            self.state.tokens.all_locals().for_each(drop_hidden);
+        }
         let Self { state, history, called, mut effects, late_failure, .. } = self;
         late_failure.map_or(Ok(()), Err)?;
         effects.retain(|effect| !matches!(effect, Effect::QueueRun { wait, .. } if state.tokens.get(*wait).is_none()));
@@ -257,7 +260,10 @@ impl<'a> Run<'a> {
     }
 
     /// Brings a path to rest at its element, and arms that element's boundary events.
-    pub(crate) fn open(&mut self, path: Path<'a>, kind: TokenKind) -> Result<TokenId, Failure> {
+    pub(crate) fn open(&mut self, path: Path<'a>, mut kind: TokenKind) -> Result<TokenId, Failure> {
+        if let TokenKind::Timer(alarm) | TokenKind::ArmedTimer(alarm) = &mut kind {
+            alarm.was_due = alarm.due <= self.context.now;
+        }
         let Path { node, scope, locals } = path;
         let id = self.state.last_token.0.checked_add(1).filter(|_| self.state.tokens.len() < MAX_TOKENS).map(TokenId);
         let id = id.ok_or_else(|| {

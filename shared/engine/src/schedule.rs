@@ -17,6 +17,9 @@ type Invalid = String;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Alarm {
     pub due: Timestamp,
+    /// Already when it was armed.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub(crate) was_due: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     cycle: Option<Box<Cycle>>,
 }
@@ -63,7 +66,7 @@ fn take_zone(text: &str) -> Result<(Option<String>, String), Invalid> {
 
 impl Alarm {
     pub(crate) fn once(due: Timestamp) -> Self {
-        Self { due, cycle: None }
+        Self { due, was_due: false, cycle: None }
     }
 
     /// Arms `R[n]/[start/]period[/end]` or a cron expression. `None` when all of its slots are past.
@@ -124,7 +127,7 @@ impl Alarm {
 impl Cycle {
     fn armed(self, due: Timestamp) -> Option<Alarm> {
         let is_live = self.left != Some(0) && self.until.is_none_or(|until| due <= until);
-        is_live.then(|| Alarm { due, cycle: Some(self.into()) })
+        is_live.then(|| Alarm { due, was_due: false, cycle: Some(self.into()) })
     }
 
     /// The first slot later than `time`, by bisection: the anchor may be millions of slots ago.

@@ -75,6 +75,14 @@ impl State {
         as_wait(id, self.tokens.get(id)?)
     }
 
+    /// Whether a wait was over as soon as it began: a job, or a timer set for the past.
+    pub fn is_immediate(&self, id: TokenId) -> bool {
+        match self.tokens.get(id).map(|token| &token.kind) {
+            Some(TokenKind::Timer(alarm) | TokenKind::ArmedTimer(alarm)) => alarm.was_due,
+            kind => matches!(kind, Some(TokenKind::Job(_))),
+        }
+    }
+
     /// Oldest first.
     pub fn waits(&self) -> impl Iterator<Item = Wait<'_>> {
         self.tokens.iter().filter_map(|(id, token)| as_wait(id, token))

@@ -147,6 +147,10 @@ impl Tokens {
         self.by_id.get_mut(&id)
     }
 
+    pub(crate) fn all_locals(&mut self) -> impl Iterator<Item = &mut Variables> {
+        self.by_id.values_mut().map(|token| &mut token.locals)
+    }
+
     pub(crate) fn insert(&mut self, id: TokenId, token: Token) {
         self.by_parent.insert((token.parent, token.kind.role(), id));
         match token.kind {

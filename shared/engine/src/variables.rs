@@ -31,7 +31,7 @@ pub(crate) fn weight(variables: &Variables) -> usize {
 /// Of those with the same name, the first.
 pub(crate) fn merged<'a>(sets: impl Iterator<Item = &'a Variables>) -> Variables {
     let mut all = Variables::new();
-    for (name, value) in sets.flatten() {
+    for (name, value) in sets.flatten().filter(|(name, _)| !name.starts_with(HIDDEN)) {
         all.entry(name).or_insert_with(|| value.clone());
     }
     all
@@ -42,6 +42,8 @@ pub(crate) fn merged<'a>(sets: impl Iterator<Item = &'a Variables>) -> Variables
 pub(crate) struct Scratch {
     /// By instance.
     pub(crate) transient: BTreeMap<TokenId, Variables>,
+    /// Some local variables are transient. They are kept with the others, each under its `hidden` name.
+    pub(crate) has_hidden: bool,
     /// Noted only in models that listen for them.
     pub(crate) changes: Vec<Change>,
     pub(crate) written: Written,
@@ -58,6 +60,16 @@ pub struct Writer {
     pub element: Option<Arc<str>>,
     /// The value was handed to the element, and not computed by it.
     pub received: bool,
+}
+
+const HIDDEN: char = '\0';
+
+pub(crate) fn hidden(name: &str) -> String {
+    format!("{HIDDEN}{name}")
+}
+
+pub(crate) fn drop_hidden(variables: &mut Variables) {
+    variables.retain(|name, _| !name.starts_with(HIDDEN));
 }
 
 pub(crate) struct Change {

@@ -19,6 +19,8 @@ pub enum Reach {
     Instance,
     /// Only those that are forgotten at the next wait.
     Transient,
+    /// The same, and only the current execution's own.
+    TransientLocal,
 }
 
 /// What the engine knows besides variables.

@@ -72,7 +72,8 @@ fn variable_method(object: &str, method: &str, arguments: usize) -> Option<Membe
         ("", "" | "Local") if object == "caseInstance" => Reach::Instance,
         ("", "") => Reach::Nearest,
         ("", "Local") => Reach::Local,
-        ("Transient", "" | "Local") => Reach::Transient,
+        ("Transient", "") => Reach::Transient,
+        ("Transient", "Local") => Reach::TransientLocal,
         _ => return None,
     };
     Some(Member::Variable(verb, reach))

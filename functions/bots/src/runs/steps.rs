@@ -42,13 +42,16 @@ pub async fn queue(tx: &mut Tx<'_>, instance: Uuid, bot: &str, new: NewRun) -> R
 /// Queue a new run like one that has failed.
 pub async fn queue_again(tx: &mut Tx<'_>, id: RunId) -> Result<RunId> {
     let mut old = require_run(tx.db(), id).await?;
+    if old.status == RunStatus::Succeeded {
+        return Err(Error::conflict("run_succeeded", "A execução teve sucesso, então repeti-la dobraria o trabalho."));
+    }
     let origin = old.origin;
     let next = lifecycle::enqueue_again(tx, &mut old, origin).await?;
     tx.save(&old);
     Ok(next.id)
 }
 
-/// Cancel the run of a step that waits no longer, unless it has ended. Answers as `is_done`.
+/// Cancel the run of a step that waits no longer, unless it has ended. Answers as `are_done`.
 pub async fn cancel(tx: &mut Tx<'_>, id: RunId) -> Result<Option<bool>> {
     let mut run = require_run(tx.db(), id).await?;
     if !run.status.has_ended() {
@@ -58,9 +61,14 @@ pub async fn cancel(tx: &mut Tx<'_>, id: RunId) -> Result<Option<bool>> {
     Ok(did_its_work(&run))
 }
 
-/// Whether the run has done its work, if only after it was given up. None while an agent may yet do it.
-pub async fn is_done(db: &Db, id: RunId) -> Result<Option<bool>> {
-    Ok(did_its_work(&*require_run(db, id).await?))
+/// Whether each run has done its work, if only after it was given up. None while an agent may yet do it.
+pub async fn are_done(db: &Db, ids: &[RunId]) -> Result<Vec<Option<bool>>> {
+    Ok(db
+        .get_many::<Run>(ids)
+        .await?
+        .iter()
+        .map(|run| run.as_ref().map_or(Some(false), |run| did_its_work(run)))
+        .collect())
 }
 
 fn did_its_work(run: &Run) -> Option<bool> {

@@ -13,7 +13,7 @@ use super::views::{DefinitionView, Deployment, Validation, VersionView, version_
 use super::{Definition, Source, Version, require_definition};
 use crate::connectors;
 use crate::driver::Driver;
-use crate::events::set_starters;
+use crate::events::{check_starters, set_starters};
 
 /// Each takes two records of the deploy's one commit.
 const MOST_PROCESSES: usize = 40;
@@ -65,7 +65,10 @@ impl Definitions {
             let version = db.get::<Version>(&(key.clone(), number)).await?.ok_or_else(version_not_found)?;
             definition.published = Some(number);
             let model = self.driver.models.get(&db, key, number).await?;
-            set_starters(&db, &mut definition, &model, modeler.zone_name()).await?;
+            if let Some(finding) = check_starters(&db, &[&model]).await?.pop() {
+                return Err(Error::conflict(finding.code, finding.message));
+            }
+            set_starters(&db, &mut definition, &model, modeler.zone_name())?;
             db.save(&definition).await.map(|()| VersionView::new(&definition, version.into_inner()))
         })
         .await
@@ -126,6 +129,8 @@ async fn inspect(db: &Db, file: Bytes) -> Result<esteira_engine::Definitions> {
         let deployed = db.get::<Definition>(&model.key().to_owned()).await?;
         definitions.findings.splice(..0, deployed.and_then(|definition| change_of_kind(&definition, model)));
     }
+    let models: Vec<_> = definitions.processes.iter().take(MOST_PROCESSES).collect();
+    definitions.findings.splice(..0, check_starters(db, &models).await?);
     Ok(definitions)
 }
 
@@ -162,7 +167,7 @@ async fn add_version(tx: &mut Tx<'_>, model: &Model, source: Uuid, by: &Modeler)
     }
     definition.latest += 1;
     if definition.published.is_none() {
-        set_starters(db, &mut definition, model, by.zone_name()).await?;
+        set_starters(db, &mut definition, model, by.zone_name())?;
     }
     tx.save(&definition);
     if let Some(published) = definition.published {

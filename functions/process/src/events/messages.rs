@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 use super::Events;
 use super::starters::{BY_MESSAGE, Launch};
 use super::subscriptions::awaiting;
-use crate::driver::{Cause, Driver};
+use crate::driver::{Cause, Driver, RESULT_PENDING};
 use crate::instances::{Instance, InstanceRef, Once, Origin, require_instance};
 use crate::variables;
 
@@ -68,7 +68,9 @@ pub async fn deliver(
 ) -> Result<InstanceRef> {
     let db = tx.db();
     let ambiguous = |what| Error::conflict("message_ambiguous", format!("A mensagem '{name}' serve a mais de {what}."));
-    let receiver = match db.rows(&[awaiting(&name, origin.business_key)], Order::Ascending, 0, 2).await?[..] {
+    // A caller with no key may mean any instance, but a sender with none means no document's in particular.
+    let (is_thrown, key) = (sender.is_some(), origin.business_key.or(sender.is_some().then_some("")));
+    let receiver = match db.rows(&[awaiting(&name, key)], Order::Ascending, 0, 2).await?[..] {
         [receiver] => receiver,
         [] => {
             let key = match &db.rows(&[BY_MESSAGE.of(&*name)], Order::Ascending, 0, 2).await?[..] {
@@ -92,7 +94,11 @@ pub async fn deliver(
     }
     let mut instance = require_instance(db, receiver.0).await?;
     receive(&mut instance, origin.cause).await?;
-    driver.save(tx, &mut instance).await.map(|()| receiver)
+    match driver.save(tx, &mut instance).await {
+        // Under that code the sender would wait for a result of its own.
+        Err(error) if is_thrown && error.code == RESULT_PENDING => Err(Error { code: "receiver_busy", ..error }),
+        outcome => outcome.map(|()| receiver),
+    }
 }
 
 fn awaits(wait: &Wait, message: &str) -> bool {

@@ -12,7 +12,7 @@ use esteira_store::Storage;
 pub use messages::deliver;
 pub use routes::routes;
 pub use signals::{Broadcast, broadcast, on_their_way};
-pub use starters::{Starters, set_starters};
+pub use starters::{Starters, check_starters, set_starters};
 pub use subscriptions::derive;
 use tokio::sync::Mutex;
 

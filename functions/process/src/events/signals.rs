@@ -5,12 +5,13 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::time::Duration;
 
 use esteira_core::rights::Manager;
-use esteira_core::{ErrorKind, KeyPart, Result, Uuid, Valid, valid};
+use esteira_core::{Error, ErrorKind, KeyPart, Result, Uuid, Valid, valid};
 use esteira_engine::{Command, Event, Starter, Variables, WaitKind};
 use esteira_store::ports::Lane;
-use esteira_store::work::{Job, Work};
+use esteira_store::work::{BUSY, Job, Work};
 use esteira_store::{Db, Derived, Index, Order, Record, Stored, Tx, retry};
 use garde::Validate;
 use jiff::Timestamp;
@@ -27,6 +28,8 @@ use crate::variables;
 const UNFINISHED: Index<Uuid> = Index::uncounted("broadcasts");
 /// One more instance, with all its runs, still fits a commit that has this many records.
 const FULL: usize = 30;
+/// Any longer, and one tenant's signals could keep every worker waiting.
+const WAIT_FOR_TURN: Duration = Duration::from_millis(200);
 
 #[derive(Deserialize, Validate, ToSchema)]
 pub struct NewSignal {
@@ -44,6 +47,8 @@ pub struct Broadcast {
     sent: Timestamp,
     /// The call tree that threw them, which has had them, and its count of unattended steps.
     thrower: Option<(InstanceId, u32)>,
+    /// The instances that it has started, counted on from its thrower's earlier throws.
+    started: u32,
     /// The first is on its way.
     signals: VecDeque<Event>,
     cursor: Cursor,
@@ -87,8 +92,9 @@ impl Work for SendSignals {
 
 pub fn broadcast(tx: &mut Tx<'_>, signals: Vec<Event>, thrower: Option<&Instance>) {
     let (id, sent) = (tx.db().clock().new_id(), tx.db().now());
+    let started = thrower.map_or(0, |instance| instance.thrown);
     let thrower = thrower.map(|instance| (instance.id, instance.unattended));
-    tx.insert(Broadcast { id, sent, thrower, signals: signals.into(), cursor: Cursor::Instance(None) });
+    tx.insert(Broadcast { id, sent, thrower, started, signals: signals.into(), cursor: Cursor::Instance(None) });
 }
 
 /// The name and time of the signals that have yet to reach an instance, of the first few broadcasts.
@@ -109,7 +115,12 @@ impl Broadcast {
 
     fn origin(&self) -> Origin<'static> {
         let cause = if self.thrower.is_some() { Cause::Model } else { Cause::World };
-        Origin { business_key: None, cause, unattended: self.thrower.map_or(0, |(_, unattended)| unattended) }
+        Origin {
+            business_key: None,
+            cause,
+            unattended: self.thrower.map_or(0, |(_, unattended)| unattended),
+            siblings: self.started,
+        }
     }
 }
 
@@ -138,7 +149,8 @@ impl Events {
     pub(crate) async fn send_signals(&self, job: Job<SendSignals>) -> Result<()> {
         let (db, own) = (&job.db, job.work.id);
         let turn = db.tenant_id().map_or(0, |tenant| tenant.0.as_u128() as usize % self.turns.len());
-        let _turn = self.turns[turn].lock().await;
+        let busy = |_| Error::conflict(BUSY, "Outros sinais estão sendo enviados.");
+        let _turn = tokio::time::timeout(WAIT_FOR_TURN, self.turns[turn].lock()).await.map_err(busy)?;
         while db.get::<Broadcast>(&own).await?.is_some() {
             let first = db.rows(&[UNFINISHED.of(())], Order::Ascending, 0, 1).await?.pop().unwrap_or(own);
             for manner in [Manner::Together, Manner::Alone, Manner::Deferred, Manner::Skipped] {
@@ -209,6 +221,7 @@ impl Events {
             } else if let Some(mut instance) = self.driver.start_on(db, key, &starter, launch).await? {
                 self.driver.save(tx, &mut instance).await?;
             }
+            broadcast.started = broadcast.started.saturating_add(1);
             broadcast.cursor = Cursor::Definition(Some(key.clone()));
         }
         Ok(keys.len() < most)

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use esteira_core::{Error, KeyPart, Result};
-use esteira_engine::{Command, Model, Starter, Variables};
+use esteira_engine::{Command, Finding, Model, Severity, Starter, Variables};
 use esteira_store::ports::Lane;
 use esteira_store::work::{Job, Work};
 use esteira_store::{Db, Derived, Index, Order, Stored, retry};
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +21,7 @@ pub const BY_MESSAGE: Index<String> = Index::uncounted("message-starts");
 pub const BY_SIGNAL: Index<String> = Index::uncounted("signal-starts");
 /// Their timers may all fire in one commit.
 const MOST_STARTERS: usize = 20;
+const MOST_SPENT: usize = 200;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Starters {
@@ -27,6 +29,9 @@ pub struct Starters {
     zone: String,
     /// Each with its start event.
     all: Vec<(Arc<str>, Starter)>,
+    /// The last timers of other versions to have fired all that they had to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    spent: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -45,7 +50,7 @@ impl Work for StartByTimer {
 
 impl Starters {
     pub fn is_empty(&self) -> bool {
-        self.all.is_empty()
+        self.all.is_empty() && self.spent.is_empty()
     }
 
     pub fn derive(&self, key: &String, rows: &mut Derived) {
@@ -61,33 +66,54 @@ impl Starters {
     }
 }
 
-/// `model` becomes the version that starts. A timer that has not changed goes on as it was, and so does not fire again.
-pub async fn set_starters(db: &Db, definition: &mut Definition, model: &Model, zone: &str) -> Result<()> {
-    let mut all = model.starters(db.now(), &TimeZone::get(zone).map_err(Error::internal)?);
-    if all.len() > MOST_STARTERS {
-        let message = format!("O processo '{}' tem mais de {MOST_STARTERS} eventos de início.", definition.key);
-        return Err(Error::invalid("too_many_start_events", message));
-    }
-    let mut before = std::mem::take(&mut definition.starters.all);
-    for (_, starter) in &mut all {
-        match starter {
-            Starter::Timer(text, _) => {
-                let same = before.iter().position(|(_, old)| matches!(old, Starter::Timer(old, _) if old == text));
-                if let Some(at) = same {
-                    *starter = before.remove(at).1;
-                }
+/// What keeps these models, of one file, from all being the versions that start.
+pub async fn check_starters(db: &Db, models: &[&Model]) -> Result<Vec<Finding>> {
+    let (mut findings, mut starts) = (Vec::new(), std::collections::HashMap::new());
+    let mut refuse = |element: &str, code, cause: String| {
+        let (element_id, message) = (Some(element.to_owned()), format!("Elemento '{element}': {cause}."));
+        findings.push(Finding { severity: Severity::Error, code, element_id, message });
+    };
+    for model in models {
+        let all = model.starters(Timestamp::UNIX_EPOCH, &TimeZone::UTC);
+        if all.len() > MOST_STARTERS {
+            refuse(model.key(), "too_many_start_events", format!("há mais de {MOST_STARTERS} eventos de início"));
+            continue;
+        }
+        for (event, starter) in all {
+            let Starter::Message(name) = starter else { continue };
+            let deployed = db.rows(&[BY_MESSAGE.of(&name)], Order::Ascending, 0, 2).await?;
+            let elsewhere = deployed.into_iter().find(|key| models.iter().all(|model| model.key() != key));
+            if let Some(other) = starts.insert(name.clone(), model.key().to_owned()).or(elsewhere) {
+                refuse(&event, "message_start_taken", format!("a mensagem '{name}' já inicia o processo '{other}'"));
             }
-            Starter::Message(name) => {
-                let keys = db.rows(&[BY_MESSAGE.of(&*name)], Order::Ascending, 0, 2).await?;
-                if let Some(other) = keys.iter().find(|key| **key != definition.key) {
-                    let message = format!("A mensagem '{name}' já inicia o processo '{other}'.");
-                    return Err(Error::invalid("message_start_taken", message));
-                }
-            }
-            Starter::Signal(_) => {}
         }
     }
-    definition.starters = Starters { zone: zone.to_owned(), all };
+    Ok(findings)
+}
+
+/// `model` becomes the version that starts. A timer that the definition has had goes on as it was, and so does not
+/// fire again.
+pub fn set_starters(db: &Db, definition: &mut Definition, model: &Model, zone: &str) -> Result<()> {
+    let mut all = model.starters(db.now(), &TimeZone::get(zone).map_err(Error::internal)?);
+    let Starters { all: before, mut spent, .. } = std::mem::take(&mut definition.starters);
+    let mut armed = Vec::new();
+    for (_, starter) in before {
+        match starter {
+            Starter::Timer(text, None) if !spent.contains(&text) => spent.push(text),
+            Starter::Timer(text, Some(alarm)) => armed.push((text, alarm)),
+            _ => {}
+        }
+    }
+    for (_, starter) in &mut all {
+        let Starter::Timer(text, alarm) = starter else { continue };
+        if let Some(at) = armed.iter().position(|(old, _)| old == text) {
+            *alarm = Some(armed.remove(at).1);
+        } else if spent.contains(text) {
+            *alarm = None;
+        }
+    }
+    spent.drain(..spent.len().saturating_sub(MOST_SPENT));
+    definition.starters = Starters { zone: zone.to_owned(), all, spent };
     Ok(())
 }
 
@@ -148,7 +174,7 @@ impl Events {
                 return Ok(());
             }
             for event in events {
-                let origin = Origin { business_key: None, cause: Cause::World, unattended: 0 };
+                let origin = Origin { business_key: None, cause: Cause::World, unattended: 0, siblings: 0 };
                 let launch = Launch { origin, variables: Variables::new(), deferred: true };
                 let mut instance = self.driver.launch(db, &definition, &event, launch).await?;
                 self.driver.save(&mut tx, &mut instance).await?;

@@ -10,6 +10,7 @@ const KEYED_MESSAGES: Index<InstanceRef> = Index::uncounted("keyed-message-liste
 /// Of a signal's name: the call trees that listen.
 pub const SIGNALS: Index<InstanceId> = Index::uncounted("signal-listeners");
 
+/// The empty key is that of the instances that have none.
 pub fn awaiting(message: &str, business_key: Option<&str>) -> List<InstanceRef> {
     business_key.map_or_else(|| MESSAGES.of(message), |key| KEYED_MESSAGES.of((message, key)))
 }
@@ -20,8 +21,8 @@ pub fn derive(instance: &Instance, rows: &mut Derived) {
         let Some(name) = subscription.name.as_deref() else { continue };
         match subscription.channel {
             Channel::Message | Channel::Receive => {
-                let (id, key) = (InstanceRef(instance.id, wait.instance), instance.business_key_of(wait.instance));
-                rows.list([awaiting(name, None)].into_iter().chain(key.map(|_| awaiting(name, key))), id, &id);
+                let (id, key) = (InstanceRef(instance.id, wait.instance), instance.correlation_key(wait.instance));
+                rows.list([awaiting(name, None), awaiting(name, key.or(Some("")))], id, &id);
             }
             Channel::Signal => rows.list([SIGNALS.of(name)], instance.id, &instance.id),
             Channel::OwnSignal | Channel::Listener | Channel::Task => {}

@@ -1,7 +1,5 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use std::sync::Arc;
-
 use esteira_core::{UserId, Uuid};
 use esteira_engine::{State, Status, TokenId};
 use esteira_store::{Db, Derived, Index, List, Record};
@@ -9,6 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{InstanceId, InstanceRef};
+use crate::abandoned::Abandoned;
 use crate::bot_steps::BotStep;
 use crate::definitions::{Definition, ModelKind};
 use crate::driver::{Cause, Unsaved};
@@ -18,7 +17,7 @@ use crate::{events, jobs, tasks};
 const INSTANCES: Index<InstanceRow> = Index::counted("instances");
 /// Steps in a row that a model may cause by itself.
 const MOST_UNATTENDED: u32 = 1_000_000;
-/// What starting another instance counts as, since those can multiply.
+/// What starting another instance counts as, and again for each doubling of its siblings, since those multiply.
 const UNATTENDED_START: u32 = MOST_UNATTENDED / 16;
 
 /// Which of the two lists an instance is in.
@@ -57,9 +56,11 @@ pub struct Instance {
     pub bot_steps: BTreeMap<TokenId, BotStep>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub runs_to_cancel: Vec<Uuid>,
-    /// By their element, runs that were given up while an agent had them.
+    /// The digest of what each active bot step asks for.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub requests: BTreeMap<TokenId, String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub abandoned: Vec<(Arc<str>, Uuid)>,
+    pub abandoned: Vec<Abandoned>,
     /// The time and name of the work that queues and cancels the runs that did not fit the last commit.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub settling: Option<(Timestamp, Uuid)>,
@@ -72,6 +73,9 @@ pub struct Instance {
     /// Steps since the last that a caller, a timer or a run caused.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub unattended: u32,
+    /// The commits among those steps that sent a message or a signal.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub thrown: u32,
     #[serde(skip)]
     pub unsaved: Unsaved,
 }
@@ -87,11 +91,13 @@ pub struct Origin<'a> {
     pub cause: Cause,
     /// The sender's count, when that is an instance.
     pub unattended: u32,
+    /// How many starts the sender may have caused before this one.
+    pub siblings: u32,
 }
 
 impl<'a> Origin<'a> {
     pub fn of_caller(user: UserId, business_key: Option<&'a str>) -> Self {
-        Self { business_key, cause: Cause::Caller(user), unattended: 0 }
+        Self { business_key, cause: Cause::Caller(user), unattended: 0, siblings: 0 }
     }
 }
 
@@ -150,12 +156,16 @@ impl Instance {
             task_terms: BTreeMap::new(),
             bot_steps: BTreeMap::new(),
             runs_to_cancel: Vec::new(),
+            requests: BTreeMap::new(),
             abandoned: Vec::new(),
+            thrown: 0,
             settling: None,
             failed_jobs: BTreeMap::new(),
             attempts: BTreeMap::new(),
             unattended: if origin.cause == Cause::Model {
-                origin.unattended.saturating_add(UNATTENDED_START)
+                origin
+                    .unattended
+                    .saturating_add(UNATTENDED_START * (1 + origin.siblings.saturating_add(1).ilog2().min(14)))
             } else {
                 0
             },
@@ -171,6 +181,12 @@ impl Instance {
     /// Of the root, or of a called instance that is running.
     pub fn business_key_of(&self, instance: TokenId) -> Option<&str> {
         self.state.call(instance).map_or(&self.business_key, |call| &call.business_key).as_deref()
+    }
+
+    /// What messages match an instance by: its business key, or else that of the nearest caller that has one.
+    pub fn correlation_key(&self, instance: TokenId) -> Option<&str> {
+        let mut lineage = std::iter::successors(Some(instance), |it| Some(self.state.call(*it)?.caller));
+        lineage.find_map(|instance| self.business_key_of(instance))
     }
 
     pub fn definition_key_of(&self, instance: TokenId) -> &str {
@@ -196,6 +212,7 @@ impl Instance {
         let is_open = |wait: &TokenId| self.state.wait(*wait).is_some();
         self.bot_steps.retain(|wait, _| is_open(wait));
         self.failed_jobs.retain(|wait, _| is_open(wait));
+        self.requests.retain(|wait, _| is_open(wait));
         self.attempts.retain(|wait, _| is_open(wait));
     }
 }

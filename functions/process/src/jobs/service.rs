@@ -3,11 +3,13 @@ use std::sync::Arc;
 
 use esteira_core::rights::{Manager, Member};
 use esteira_core::{Error, ErrorKind, Result, Valid};
-use esteira_engine::{BotOutcome, Channel, Command, Wait, WaitKind};
-use esteira_store::{Db, Order, Storage, Stored, Window, retry};
+use esteira_engine::{BotOutcome, Channel, Command, TokenId, Variables, Wait, WaitKind};
+use esteira_store::{Db, Order, Storage, Stored, Tx, Window, retry};
 
 use super::records::FAILED_JOBS;
 use super::views::{FailedJobView, WaitType, WaitView};
+use super::work::BOT_FAILED;
+use crate::bot_steps::BotStep;
 use crate::driver::{Cause, Driver};
 use crate::events;
 use crate::instances::{Instance, InstanceRef, InstanceView, TokenRef, Viewer, require_instance};
@@ -61,7 +63,7 @@ impl Jobs {
         Ok(waits.into_iter().map(view).collect())
     }
 
-    /// Make one wait happen now. A bot step is left as if done, and so is an errand that has failed.
+    /// Make one wait happen now. A run that goes on is left as if done, and so is the work of a dead letter.
     pub async fn trigger(
         &self,
         manager: &Manager,
@@ -75,28 +77,47 @@ impl Jobs {
             if root != id.0 || instance.state.wait(wait).is_none() || !instance.state.is_within(wait, id.1) {
                 return Err(Error::not_found("wait_not_found", "A instância não tem esta espera."));
             }
-            let variables = sent.to_variables();
-            let ending = match instance.run_of(wait) {
-                Some(run) => self.ending_if_any(&db, run).await?,
-                None => None,
-            };
-            // Going past a run that has ended must not lose its result.
-            let command = match ending {
-                Some(it) => Command::BotEnded {
-                    wait,
-                    outcome: BotOutcome { failure: None, overrides: variables, ..it.outcome },
-                },
-                None => Command::Trigger { wait, variables },
-            };
-            if instance.failed_jobs.contains_key(&wait) {
-                self.driver.step(&db, &mut instance, command, cause).await?;
-            } else {
-                self.do_errand_and_trigger(&mut tx, &mut instance, command, wait, cause).await?;
-            }
+            self.make_happen(&mut tx, &mut instance, wait, sent.to_variables(), cause).await?;
             self.driver.save(&mut tx, &mut instance).await?;
             tx.commit().await.map(|()| instance.row().into())
         })
         .await
+    }
+
+    async fn make_happen(
+        &self,
+        tx: &mut Tx<'_>,
+        instance: &mut Instance,
+        wait: TokenId,
+        variables: Variables,
+        cause: Cause,
+    ) -> Result<()> {
+        let failed = instance.failed_jobs.get(&wait);
+        let is_dead = failed.is_some_and(|failed| failed.retry_at.is_none());
+        let ending = match instance.bot_steps.get(&wait) {
+            Some(BotStep::Queued(_))
+                if !is_dead && failed.is_some_and(|it| it.code == BOT_FAILED) && variables.is_empty() =>
+            {
+                return self.attempt(tx, instance, wait, cause).await;
+            }
+            Some(BotStep::Queued(run)) => self.ending_if_any(tx.db(), *run).await?,
+            Some(BotStep::Unqueued(_)) if !is_dead => {
+                return Err(Error::conflict("run_not_queued", "A execução desta etapa ainda não foi enfileirada."));
+            }
+            _ => None,
+        };
+        // Going past a run that has ended must not lose its result.
+        let command = match ending.map(|ending| ending.outcome) {
+            Some(outcome) => {
+                let failure = outcome.failure.filter(|_| !is_dead);
+                Command::BotEnded { wait, outcome: BotOutcome { failure, overrides: variables, ..outcome } }
+            }
+            None => Command::Trigger { wait, variables },
+        };
+        if is_dead {
+            return self.driver.step(tx.db(), instance, command, cause).await;
+        }
+        self.do_errand_and_trigger(tx, instance, command, wait, cause).await
     }
 
     /// Newest first.

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use esteira_core::{Error, ErrorKind, Result, Uuid};
-use esteira_engine::{Command, Errand, Retries, TokenId, WaitKind};
+use esteira_engine::{Command, Errand, Failure, Retries, TokenId, WaitKind};
 use esteira_store::work::{Job, LEASE_LOST};
 use esteira_store::{Db, Stored, Tx, retry};
 use jiff::SignedDuration;
@@ -12,7 +12,7 @@ use super::Jobs;
 use super::records::{DoDue, SettleRuns};
 use crate::RunEnding;
 use crate::bot_steps::BotStep;
-use crate::driver::{BOT_FAILED, Cause, RESULT_PENDING};
+use crate::driver::{Cause, RESULT_PENDING};
 use crate::instances::{Instance, InstanceId, Origin, require_instance};
 use crate::{events, variables};
 
@@ -20,6 +20,8 @@ use crate::{events, variables};
 const DEFAULT_RETRIES: Retries = Retries { attempts: 3, pause: SignedDuration::from_secs(10) };
 const STEPS_A_COMMIT: usize = 500;
 const TIME_A_COMMIT: Duration = Duration::from_secs(1);
+/// Only the retry of a job with this code makes a new run.
+pub(super) const BOT_FAILED: &str = Failure::BOT_FAILED;
 const ENDLESS_LOOP: &str = "endless_loop";
 
 /// A batch that did not commit.
@@ -58,8 +60,11 @@ impl Jobs {
                 due = instance.due_by(db.now());
             }
             let Some(wait) = due.pop() else { break };
-            if instance.state.wait(wait).is_none() {
-                continue;
+            let Some(kind) = instance.state.wait(wait).map(|wait| wait.kind) else { continue };
+            // An errand goes by what is committed, so it has a commit to itself.
+            let is_errand = matches!(kind, WaitKind::Job { errand: Some(_), .. });
+            if is_errand && !ended.is_empty() {
+                break;
             }
             if let Err(error) = self.end_unattended(&mut tx, &mut instance, wait).await {
                 return setback(error, wait, ended.len());
@@ -67,7 +72,7 @@ impl Jobs {
             ended.push(wait);
             // One that fails from here on is tried again as the first of a batch.
             instance.unsaved.in_a_hurry = true;
-            if began.elapsed() > TIME_A_COMMIT {
+            if is_errand || began.elapsed() > TIME_A_COMMIT {
                 break;
             }
         }
@@ -79,13 +84,13 @@ impl Jobs {
     }
 
     async fn end_unattended(&self, tx: &mut Tx<'_>, instance: &mut Instance, wait: TokenId) -> Result<()> {
-        let is_job = instance.state.wait(wait).is_some_and(|wait| matches!(wait.kind, WaitKind::Job { .. }));
-        if is_job && instance.is_looping() {
+        let is_immediate = instance.state.is_immediate(wait);
+        if is_immediate && instance.is_looping() {
             let message =
                 "O processo avançou demais sem esperar por nada; há um laço sem fim? Repita o job para continuar.";
             return Err(Error::invalid(ENDLESS_LOOP, message));
         }
-        self.attempt(tx, instance, wait, if is_job { Cause::Model } else { Cause::World }).await
+        self.attempt(tx, instance, wait, if is_immediate { Cause::Model } else { Cause::World }).await
     }
 
     /// Do whatever a wait is due for, or has failed at. A run that did its work is not repeated: only what follows it.
@@ -118,13 +123,18 @@ impl Jobs {
     ) -> Result<()> {
         let errand = instance.state.wait(wait).and_then(|wait| match wait.kind {
             WaitKind::Job { errand, .. } => {
-                Some((errand?.clone(), instance.business_key_of(wait.instance).map(str::to_owned)))
+                Some((errand?.clone(), instance.correlation_key(wait.instance).map(str::to_owned)))
             }
             _ => None,
         });
         if let Some((errand, business_key)) = errand {
-            let origin =
-                Origin { business_key: business_key.as_deref(), cause: Cause::Model, unattended: instance.unattended };
+            let origin = Origin {
+                business_key: business_key.as_deref(),
+                cause: Cause::Model,
+                unattended: instance.unattended,
+                siblings: instance.thrown,
+            };
+            instance.thrown = instance.thrown.saturating_add(1);
             match errand {
                 Errand::Message(message) => {
                     events::deliver(&self.driver, tx, message, origin, Some(instance)).await?;

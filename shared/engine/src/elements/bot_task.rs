@@ -128,7 +128,9 @@ pub(crate) fn end(run: &mut Run, wait: TokenId, outcome: BotOutcome) -> Result<(
         run.receive(wait, variables)?;
         return run.complete(wait);
     };
-    throwing::throw_error(run, node, wait, (task.error_code(&failure), Some(&failure.message)), outcome.output)?;
+    let thrown =
+        throwing::throw_error(run, node, wait, (task.error_code(&failure), Some(&failure.message)), outcome.output);
+    thrown.map_err(|it| if it.code == "uncaught_error" { Failure { code: Failure::BOT_FAILED, ..it } } else { it })?;
     // The catch interrupted this step like any other, but its run has already ended.
     run.effects.retain(|effect| !matches!(effect, Effect::CancelRun { wait: other, .. } if *other == wait));
     Ok(())

@@ -34,6 +34,7 @@ pub(crate) fn read_expression<'x>(reader: &mut Reader<'x>, element: Element<'x>,
     let source = reader.setting(element, "expression")?;
     let reach =
         match ["storeResultVariableAsTransient", "useLocalScopeForResultVariable"].map(|it| reader.flag(element, it)) {
+            [true, true] => Reach::TransientLocal,
             [true, _] => Reach::Transient,
             [_, true] => Reach::Local,
             _ => Reach::Nearest,

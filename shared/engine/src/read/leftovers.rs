@@ -21,6 +21,10 @@ pub(crate) fn report<'x>(reader: &mut Reader<'x>, element: Element<'x>) {
                 None if is_used => {}
                 None => extension(reader, part, child),
                 Some(child) if child.tag() == "documentation" => {}
+                Some(child) if matches!(child.tag(), "assignment" | "transformation") => {
+                    let cause = "a atribuição de uma associação de dados foi ignorada; use flowable:in e flowable:out";
+                    reader.warn(child, "ignored_setting", cause);
+                }
                 Some(child) if is_used => pending.push(child),
                 Some(child) if is_scope(part.tag()) && child.tag() != "extensionElements" && !is_loop(child.tag()) => {}
                 Some(child) if is_loop(child.tag()) || child.tag().ends_with("EventDefinition") => {

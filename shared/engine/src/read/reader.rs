@@ -32,6 +32,8 @@ pub(crate) struct Reader<'x> {
     pub(crate) vendors: HashSet<&'x str>,
     /// The model that is being read has a variable listener.
     pub(crate) watches_variables: bool,
+    /// The file has JavaScript, so far.
+    pub(crate) has_scripts: bool,
 }
 
 impl<'x> Reader<'x> {
@@ -47,6 +49,7 @@ impl<'x> Reader<'x> {
             used_elements: HashSet::new(),
             vendors: HashSet::new(),
             watches_variables: false,
+            has_scripts: false,
         }
     }
 
@@ -181,6 +184,7 @@ impl<'x> Reader<'x> {
         match language.unwrap_or("juel").to_lowercase().trim_start_matches("text/").trim_start_matches("application/") {
             "juel" => self.expression(at, &text).map(Code::Juel),
             "javascript" | "js" | "ecmascript" | "nashorn" | "graal.js" => {
+                self.has_scripts = true;
                 self.compiled(at, &text, Script::parse_in).map(Code::JavaScript)
             }
             other => {

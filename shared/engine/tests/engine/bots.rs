@@ -60,7 +60,7 @@ fn a_failed_run_is_caught_and_only_the_other_runs_are_cancelled() {
 fn an_uncaught_failed_run_says_why_it_failed() {
     let mut instance = start("s").bot("b").run();
     let failure = instance.refusal(failed(instance.wait("b")));
-    assert_eq!(failure.code, "uncaught_error");
+    assert_eq!(failure.code, "bot_failed");
     assert!(failure.message.contains("portal fora do ar"), "{failure}");
 }
 

@@ -51,3 +51,12 @@ fn the_first_event_after_an_event_gateway_takes_the_token() {
     assert_eq!(process.run().trigger("late").complete_with("u", json!({"ok": true})).pending(), "chase");
     assert_eq!(process.run().complete_with("u", json!({"ok": true})).pending(), "ship");
 }
+
+#[test]
+fn a_complex_gateway_in_a_loop_resets_for_its_own_token() {
+    let first = "<activationCondition>${activationCount >= 1}</activationCondition>";
+    let process =
+        start("s").exclusive("x").when("${left}").task("a").node("complexGateway", "c", "", first).user("ask").to("x");
+    let mut instance = process.from("x").when("${!left}").task("b").to("c").run_with(json!({"left": true}));
+    assert_eq!(instance.complete_with("ask", json!({"left": false})).pending(), "ask");
+}

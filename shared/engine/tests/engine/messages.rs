@@ -77,3 +77,11 @@ fn a_variable_listener_fires_on_its_kind_of_change() {
     assert_eq!(instance.complete_with("a", json!({"n": 1})).pending(), "b");
     assert_eq!(instance.complete_with("b", json!({"n": 2})).pending(), "c seen");
 }
+
+#[test]
+fn an_async_signal_keeps_its_scope_open_until_it_has_arrived() {
+    let process = start("s").throw("tell", "<signalEventDefinition signalRef='go' flowable:async='true'/>").end("e");
+    let mut instance = process.on_event("sub", start_on("hear", false, &signal("go")).user("handle")).run();
+    let job = instance.state.waits().find(|wait| wait.due().is_some()).unwrap().id;
+    assert_eq!(instance.apply(Command::trigger(job)).unwrap().pending(), "handle");
+}

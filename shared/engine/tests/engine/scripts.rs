@@ -118,3 +118,14 @@ fn a_task_can_be_read_after_it_has_completed_and_hears_of_its_deletion() {
     instance.complete("a").complete("b");
     assert_eq!(instance.variables(), json!({"id": "i-1-1", "by": "ana", "gone": true, "who": "bia"}));
 }
+
+#[test]
+fn a_local_transient_variable_belongs_to_its_iteration_and_is_not_stored() {
+    let inside = start("in")
+        .raw(&crate::builder::times(3, false))
+        .service("keep", "${execution.setTransientVariableLocal('t', loopCounter)}");
+    let instance =
+        start("s").subprocess("each", inside.service("use", "${out.add(t)}").user("wait")).run_with(json!({"out": []}));
+    assert_eq!(instance.variables(), json!({"out": [0, 1, 2]}));
+    assert!(!serde_json::to_string(&instance.state).unwrap().contains("u0000"));
+}

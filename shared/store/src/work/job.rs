@@ -12,6 +12,9 @@ use crate::{Db, Tx, retry};
 /// The code of the conflict that a worker gets once its row is no longer its own.
 pub const LEASE_LOST: &str = "lease_lost";
 
+/// The code of a handler's error that only asks to be run again in a moment.
+pub const BUSY: &str = "busy";
+
 /// Work that a worker has leased.
 pub struct Job<W> {
     /// The records of the tenant that the work belongs to.

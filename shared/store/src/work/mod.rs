@@ -11,7 +11,7 @@ use esteira_core::KeyPart;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use job::{Job, LEASE_LOST};
+pub use job::{BUSY, Job, LEASE_LOST};
 pub use workers::{Outcome, Workers};
 
 use crate::ports::Lane;

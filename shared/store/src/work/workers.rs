@@ -7,7 +7,7 @@ use futures_util::future::{BoxFuture, try_join_all};
 use futures_util::stream::{self, BoxStream, StreamExt, TryStreamExt};
 use jiff::Timestamp;
 
-use super::job::{LEASE_LOST, Lease};
+use super::job::{BUSY, LEASE_LOST, Lease};
 use super::row::{self, AnyRow};
 use super::{Job, Work};
 use crate::envelope::decode;
@@ -119,9 +119,12 @@ impl Workers {
             Ok(()) => Error::internal("its handler found nothing to do, yet its record declares it"),
             Err(error) => error,
         };
-        let ready = later(db.now(), Duration::from_secs(1 << row.attempts.min(10)).min(LONGEST_PAUSE));
+        let doublings = if error.code == BUSY { 0 } else { row.attempts.min(10) };
+        let ready = later(db.now(), Duration::from_secs(1 << doublings).min(LONGEST_PAUSE));
         lease.hold_until(ready).await?;
-        tracing::error!(kind = row.kind, attempts = row.attempts, %error, %ready, "work failed");
+        if error.code != BUSY {
+            tracing::error!(kind = row.kind, attempts = row.attempts, %error, %ready, "work failed");
+        }
         Ok(Outcome::Later(ready))
     }
 

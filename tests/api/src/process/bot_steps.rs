@@ -254,7 +254,56 @@ async fn a_retry_cycle_repeats_a_failed_run_but_not_one_whose_work_may_be_done(w
     }
 }
 
+async fn of_the_iterations_that_come_round_again_only_the_one_whose_work_was_done_is_stopped(world: &World) {
+    let firm = world.firm().await;
+    let bot = firm.bot("fiscal").await;
+    let each = r#"<multiInstanceLoopCharacteristics flowable:collection="all" flowable:elementVariable="number"/></serviceTask>"#;
+    let recall =
+        r#"<boundaryEvent id="recall" attachedToRef="file"><messageEventDefinition messageRef="m"/></boundaryEvent>"#;
+    let elements = bot_step("file").replace("</serviceTask>", each) + recall;
+    firm.launch(process("again", &elements, &["start file end", "recall file"]), json!({"all": ["A", "B"]})).await;
+    let runs = bot.poll(json!({"max": 2})).await;
+    firm.admin.post("/api/a/messages", json!({"name": "m"})).await.ok();
+    for run in runs.as_array().unwrap() {
+        bot.report(&text(&run["id"]), if run["params"]["number"] == "B" { "succeeded" } else { "failed" }).await;
+    }
+    world.pass(6 * SECOND).await;
+    assert_has(&bot.poll(json!({"max": 2})).await, json!([{"params": {"number": "A"}}]));
+    assert_has(&firm.failed_jobs().await, json!([{"errorCode": "succeeded_late"}]));
+}
+
+async fn a_run_that_succeeded_is_not_repeated_when_a_task_interrupts_its_step(world: &World) {
+    let firm = world.firm().await;
+    let bot = firm.bot("fiscal").await;
+    let redo = r#"<boundaryEvent id="redo" attachedToRef="file">
+        <conditionalEventDefinition><condition>${again}</condition></conditionalEventDefinition></boundaryEvent>
+        <serviceTask id="reset" flowable:expression="${false}" flowable:resultVariable="again"/>"#;
+    let elements = bot_step("file") + redo + &user_task("ask");
+    let id = firm.launch(process("p", &elements, &["start file end", "start ask", "redo reset file"]), json!({})).await;
+    bot.report(&bot.claim().await, "succeeded").await.ok();
+    let (path, again) = (format!("{}/complete", firm.task_path(&id).await), json!({"variables": {"again": true}}));
+    firm.admin.post(&path, again.clone()).await.fails(400, "run_result_pending");
+    world.settle().await;
+    firm.admin.post(&path, again).await.ok();
+    assert_eq!((bot.poll(json!({})).await, &firm.instance(&id).await["status"]), (json!([]), &json!("COMPLETED")));
+}
+
+async fn triggering_a_pending_retry_makes_the_new_run_now(world: &World) {
+    let firm = world.firm().await;
+    let bot = firm.bot("fiscal").await;
+    let step =
+        bot_step("file").replace("<extensionElements>", &format!("<extensionElements>{}", retry_cycle("R3/PT1H")));
+    let id = firm.launch(process("filing", &step, &["start file end"]), json!({})).await;
+    bot.report(&bot.claim().await, "failed").await.ok();
+    world.settle().await;
+    firm.trigger(&id, &firm.waits(&id).await[0], json!({})).await.ok();
+    assert_eq!(firm.awaited(&id).await, ["BOT:file"]);
+}
+
 on_both_stores!(
+    of_the_iterations_that_come_round_again_only_the_one_whose_work_was_done_is_stopped,
+    a_run_that_succeeded_is_not_repeated_when_a_task_interrupts_its_step,
+    triggering_a_pending_retry_makes_the_new_run_now,
     a_step_that_comes_round_again_waits_for_the_agent_that_it_gave_up,
     a_retry_cycle_repeats_a_failed_run_but_not_one_whose_work_may_be_done,
     a_person_approves_and_a_bot_files_the_invoice,

@@ -2,7 +2,7 @@
 
 use futures_util::future::join_all;
 
-use crate::support::models::{approval, count, event, process, started_by, timer_definition, user_task};
+use crate::support::models::{approval, count, event, process, repeated, started_by, timer_definition, user_task};
 use crate::support::{Answer, Firm, HOUR, SECOND, Value, World, assert_has, column, json, retry_path, text};
 
 const CATCH: &str = "intermediateCatchEvent";
@@ -52,7 +52,7 @@ async fn a_message_starts_one_process_and_once_for_an_idempotency_key(world: &Wo
     let model = started_by(approval(""), r#"<messageEventDefinition messageRef="arrived"/>"#);
     firm.deploy(&model).await;
     let rival = firm.admin.upload("/api/a/definitions/deploy", model.replace(r#""approval""#, r#""rival""#)).await;
-    assert!(rival.fails(400, "message_start_taken").contains("approval"));
+    assert!(rival.fails(400, "model_not_deployable").contains("approval"));
 
     let (sender, message) =
         (firm.admin.with_header("idempotency-key", "k"), json!({"name": "arrived", "businessKey": "7"}));
@@ -161,6 +161,10 @@ async fn a_start_timer_follows_the_version_that_starts_and_never_fires_twice(wor
         world.settle().await;
         assert_eq!(running(&firm).await, 1);
     }
+    firm.deploy(timed("timeDate", "2999-01-01")).await;
+    firm.deploy(timed("timeDate", "2020-01-01")).await;
+    world.settle().await;
+    assert_eq!(running(&firm).await, 1);
     let hourly = firm.deploy(timed("timeCycle", "R3/PT1H")).await;
     firm.admin
         .post(&format!("/api/a/definitions/approval/versions/{}/publish", text(&hourly["definitionId"])), json!({}))
@@ -173,11 +177,43 @@ async fn a_start_timer_follows_the_version_that_starts_and_never_fires_twice(wor
         assert_eq!(running(&firm).await, instances);
     }
     let newest = text(&firm.admin.all("/api/a/instances").await[0]["id"]);
-    assert_has(&firm.instance(&newest).await, json!({"version": 3, "startedBy": null}));
+    assert_has(&firm.instance(&newest).await, json!({"version": 5, "startedBy": null}));
     assert_eq!(firm.task_keys(&newest).await, json!(["approve"]));
 }
 
+async fn a_signal_that_failed_keeps_its_place_ahead_of_later_ones(world: &World) {
+    let firm = world.firm().await;
+    let add = r#"<serviceTask id="add" flowable:expression="${got.add(100 / n)}"/>"#;
+    let id = firm
+        .launch(
+            process("p", &(event(CATCH, "hear", "signal", "go") + add), &["start hear add hear"]),
+            json!({"got": []}),
+        )
+        .await;
+    for n in [0, 5, 10] {
+        signal(&firm, "go", json!({"n": n})).await;
+        world.pass(SECOND).await;
+    }
+    firm.trigger(&id, &firm.failed_jobs().await[0], json!({"n": 100})).await.ok();
+    world.settle().await;
+    assert_eq!(firm.instance(&id).await["variables"]["got"], json!([1, 20, 10]));
+}
+
+async fn messages_thrown_to_their_own_call_tree_arrive_one_at_a_time(world: &World) {
+    let firm = world.firm().await;
+    firm.deploy(awaiting("message", "paid")).await;
+    let stranger = start_keyed(&firm, "awaiting", "1").await;
+    let send = format!(r#"<sendTask id="tell" messageRef="paid">{}</sendTask>"#, repeated(2, false));
+    let elements = send + r#"<receiveTask id="hear" messageRef="paid"/>"# + &user_task("next");
+    let id = firm.launch(process("p", &elements, &["start tell", "start hear next"]), json!({})).await;
+    world.settle().await;
+    assert_eq!((firm.task_keys(&id).await, firm.task_keys(&stranger).await), (json!(["next"]), json!([])));
+    assert_has(&firm.failed_jobs().await, json!([{"errorCode": "message_not_awaited"}]));
+}
+
 on_both_stores!(
+    a_signal_that_failed_keeps_its_place_ahead_of_later_ones,
+    messages_thrown_to_their_own_call_tree_arrive_one_at_a_time,
     a_message_resumes_exactly_one_instance,
     a_message_starts_one_process_and_once_for_an_idempotency_key,
     a_thrown_message_waits_for_a_receiver_with_the_same_business_key,

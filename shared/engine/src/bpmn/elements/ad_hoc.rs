@@ -52,7 +52,7 @@ fn of<'a>(run: &Run<'a>, scope: TokenId) -> Option<&'a AdHoc> {
     subprocess.ad_hoc.as_deref()
 }
 
-fn enabled(run: &Run, scope: TokenId) -> impl Iterator<Item = TokenId> {
+pub(super) fn enabled(run: &Run, scope: TokenId) -> impl Iterator<Item = TokenId> {
     let tokens = &run.state.tokens;
     tokens.listeners(scope).filter(|id| tokens.get(*id).is_some_and(|token| token.kind == TokenKind::Enabled))
 }

@@ -34,7 +34,13 @@ pub(super) fn is_awaiting(run: &mut Run, join: TokenId) -> Result<bool, Failure>
     let (model, gateway, tokens) = (run.model_at(join)?, run.node_at(join)?, &run.state.tokens);
     let Some(Token { parent: scope, kind: TokenKind::Join(arrivals), .. }) = tokens.get(join) else { return Ok(true) };
     let empty = gateway.incoming.iter().filter(|(flow, _)| !arrivals.contains_key(flow));
-    let (sources, mut work) = upstream(model, gateway, empty.map(|(_, source)| *source).collect());
+    let (mut sources, mut work) = upstream(model, gateway, empty.map(|(_, source)| *source).collect());
+    if let Kind::ComplexGateway(_) = gateway.kind {
+        // One that has fired must not wait for its own token, which a loop may bring back by any flow.
+        let filled = gateway.incoming.iter().filter(|(flow, _)| arrivals.contains_key(flow));
+        let (others, more) = upstream(model, gateway, filled.map(|(_, source)| *source).collect());
+        (sources, work) = (&sources - &others, work + more);
+    }
     let can_come = |token: &Token| match &token.kind {
         TokenKind::Job(job) if token.element == gateway.id => matches!(job.stage, Stage::Enter(_)),
         _ => model.by_id.get(&token.element).is_some_and(|at| sources.contains(at)),

@@ -91,6 +91,11 @@ pub(crate) fn start_process<'a>(
     event: Option<&'a Node>,
 ) -> Result<(), Failure> {
     let default = &model.nodes[model.body.start];
+    if let Some((event, catch)) = event.and_then(|it| Some((it, it.kind.catch().filter(|it| !it.inputs.is_empty())?))) {
+        let payload = std::mem::take(&mut run.state.variables);
+        let mapped = mapping::apply_to(run, Path::new(event, instance), payload, &catch.inputs)?;
+        run.receive(instance, mapped)?;
+    }
     run.spend(default, model.body.data.weight)?;
     for (name, value) in &model.body.data.initial {
         run.state.holder(instance, name).entry(name).or_insert_with(|| value.clone());
@@ -100,10 +105,6 @@ pub(crate) fn start_process<'a>(
         None if default.kind.triggers().is_empty() => default,
         None => choose(run, instance, model)?,
     };
-    if let Some(catch) = start.kind.catch() {
-        let mapped = mapping::apply(run, &mut Path::new(start, instance), &catch.inputs)?;
-        run.receive(instance, mapped)?;
-    }
     run.notify(&mut Path::new(start, instance), &model.listeners.start)?;
     subprocess::arm_handlers(run, instance, &model.body)?;
     if start.tag == "receiveTask" && event.is_some() {

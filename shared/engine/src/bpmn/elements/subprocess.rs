@@ -1,6 +1,6 @@
 //! Embedded, transaction, ad-hoc and event subprocesses: scopes that complete when nothing is left in them.
 
-use super::ad_hoc::AdHoc;
+use super::ad_hoc::{self, AdHoc};
 use crate::elements::{Kind, catching};
 use crate::history::Ending;
 use crate::model::{Body, Node, mismatch};
@@ -76,7 +76,7 @@ pub(crate) fn disarm_if_completing(run: &mut Run, scope: TokenId) -> Result<(), 
     let Some(start) = tokens.listeners(scope).filter_map(node).find(is_start) else { return Ok(()) };
     let running = tokens.work(scope).take_while(|id| node(*id).is_some_and(|it| it.kind.is_event_subprocess())).count();
     let mut armed = Vec::new();
-    if tokens.work(scope).nth(running).is_none() {
+    if tokens.work(scope).nth(running).is_none() && ad_hoc::enabled(run, scope).next().is_none() {
         armed.extend(tokens.listeners(scope).filter(|id| node(*id).filter(is_start).is_some()));
     }
     for id in armed {
@@ -91,7 +91,8 @@ pub(super) fn sweep(run: &mut Run, scope: TokenId) -> Result<(), Failure> {
     run.drop_moves(scope);
     for id in run.state.tokens.children(scope).collect::<Vec<_>>() {
         let Some(token) = run.state.tokens.get(id) else { continue };
-        let is_boundary = matches!(run.node_of(token)?.kind, Kind::Boundary(_));
+        let is_boundary =
+            matches!(run.node_of(token)?.kind, Kind::Boundary(_)) && !matches!(token.kind, TokenKind::Job(_));
         if !is_boundary && !matches!(token.kind, TokenKind::Compensable(_)) {
             run.close(id, Ending::Cancelled);
         }

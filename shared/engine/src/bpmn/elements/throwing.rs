@@ -30,9 +30,14 @@ pub(crate) struct Catcher {
 
 pub(super) fn read_catcher<'x>(reader: &mut Reader<'x>, definition: Element<'x>, thrown: Thrown) -> Catcher {
     let is_transient = reader.setting(definition, "errorVariableTransient").is_none_or(is_true);
-    reader.setting(definition, "errorVariableLocalScope");
+    let reach = match (is_transient, reader.setting(definition, "errorVariableLocalScope").is_none_or(is_true)) {
+        (true, true) => Reach::TransientLocal,
+        (true, false) => Reach::Transient,
+        (false, true) => Reach::Local,
+        (false, false) => Reach::Nearest,
+    };
     let name = reader.setting(definition, "errorVariableName").and_then(|name| reader.variable_name(definition, name));
-    let variable = name.map(|name| (name, if is_transient { Reach::Transient } else { Reach::Nearest }));
+    let variable = name.map(|name| (name, reach));
     Catcher { thrown, code: read_code(reader, definition, thrown), variable }
 }
 
@@ -134,7 +139,17 @@ fn catch<'a>(
     // A boundary event's variables are set outside the activity that it is about to leave.
     let scope = if matches!(event.kind, Kind::Boundary(_)) { run.state.tokens.parent(host) } else { host };
     if let Some(((name, reach), code)) = code {
-        run.set_variable(&mut Path::new(event, scope), name, code.into(), *reach)?;
+        let is_instance = run.state.tokens.instance_of(host) == host;
+        match reach {
+            // The path that leaves by a boundary event takes the activity's local variables with it.
+            Reach::Local | Reach::TransientLocal if !is_instance => {
+                run.at_rest(host, |run, path| run.set_variable(path, name, code.into(), *reach))?;
+            }
+            Reach::Local | Reach::Nearest => {
+                run.set_variable(&mut Path::new(event, scope), name, code.into(), Reach::Nearest)?
+            }
+            _ => run.set_variable(&mut Path::new(event, scope), name, code.into(), Reach::Transient)?,
+        }
     }
     let mapped = event.kind.catch().map(|catch| catch.map(run, Path::new(event, host), payload)).transpose()?;
     run.receive(scope, mapped.flatten().unwrap_or_default())?;

@@ -53,7 +53,7 @@ fn a_bots_run_ends_with_its_item() {
     let wait = case.wait("file");
     let failure = Some(BotFailure { kind: None, message: "portal down".into() });
     let failed = Command::BotEnded { wait, outcome: BotOutcome { failure, ..BotOutcome::default() } };
-    assert_eq!(case.refusal(failed).code, "uncaught_error");
+    assert_eq!(case.refusal(failed).code, "bot_failed");
     assert_eq!(case.trigger("stop").effects, [Effect::CancelRun { wait, activity_id: "file".into() }]);
 }
 
