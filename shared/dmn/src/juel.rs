@@ -33,9 +33,11 @@ pub(crate) fn condition(input: &str, cell: &str) -> Result<Expression, Error> {
         return expression(cell);
     }
     let input = input.strip_suffix('}').filter(|_| is_delimited(input)).map_or(input, |it| &it[2..]);
-    let has_operator =
-        ["==", "!=", "<", ">"].iter().any(|it| cell.starts_with(it)) || cell.starts_with('.') && is_only_juel(cell);
-    expression(&format!("{input} {}{cell}", if has_operator { "" } else { "== " }))
+    expression(&format!("({input}) {}{cell}", if has_operator(cell) { "" } else { "== " }))
+}
+
+pub(crate) fn has_operator(cell: &str) -> bool {
+    ["==", "!=", "<", ">"].iter().any(|it| cell.starts_with(it)) || cell.starts_with('.') && is_only_juel(cell)
 }
 
 /// The caller's variables, under those that the decisions have set so far.
@@ -47,13 +49,6 @@ pub(crate) struct Overlay<'a> {
 impl<'a> Overlay<'a> {
     pub(crate) fn new(inputs: &'a dyn Environment) -> Self {
         Self { inputs, own: Variables::new() }
-    }
-
-    /// Gives a variable that is missing or null a value, as Flowable does for outputs and for boolean inputs.
-    pub(crate) fn default_to(&mut self, name: &str, value: Json) {
-        if self.variable(name, Reach::Nearest).is_none_or(Json::is_null) {
-            self.own.insert(name.to_owned(), value);
-        }
     }
 }
 
@@ -97,13 +92,29 @@ pub(crate) fn convert(value: &Value, wanted: &Type) -> Option<Value> {
         (_, Value::Null) => Some(Value::Null),
         (Type::Simple(Simple::Text), _) => Some(to_text(&value.to_json()).as_ref().into()),
         (Type::Simple(Simple::Number), Value::Text(text)) => Value::numeral(text.trim()),
-        (Type::Simple(Simple::Bool), Value::Text(text)) => Some(text.eq_ignore_ascii_case("true").into()),
+        (Type::Simple(Simple::Bool), Value::Text(text)) => text.to_lowercase().parse().ok().map(Value::Bool),
         (Type::Simple(simple @ (Simple::Number | Simple::Bool)), _) if Simple::of(value) != Some(*simple) => None,
         _ => Some(value.clone()),
     }
 }
 
 impl Run<'_> {
+    /// While `work` runs, these variables have these values in place of being missing or null, as in Flowable.
+    pub(crate) fn defaulting<T>(&mut self, defaults: Vec<(&str, Json)>, work: impl FnOnce(&mut Self) -> T) -> T {
+        let mut replaced = Vec::new();
+        for (name, value) in defaults {
+            if self.variables.variable(name, Reach::Nearest).is_none_or(Json::is_null) {
+                replaced.push((name, self.variables.own.insert(name.to_owned(), value)));
+            }
+        }
+        let result = work(self);
+        for (name, before) in replaced {
+            self.variables.own.remove(name);
+            self.variables.own.extend(before.map(|before| (name.to_owned(), before)));
+        }
+        result
+    }
+
     fn juel(&mut self, expression: &Expression) -> Option<Json> {
         let result = expression.evaluate(&mut self.variables, self.budget);
         self.check(result)

@@ -14,7 +14,7 @@ mod sheet;
 mod table;
 
 pub use inputs::Inputs;
-pub use model::{Decision, Kind};
+pub use model::{Decision, Kind, Language};
 pub use outcome::{MatchedRule, Outcome};
 pub use read::{Definitions, compile, read};
 pub use sheet::{Column, Row, Sheet, utf8_file, with_rules};

@@ -9,6 +9,7 @@ use crate::feel::ast::Node;
 use crate::feel::types::Type;
 use crate::feel::value::Name;
 use crate::run::Run;
+use crate::table::Table;
 use crate::{Outcome, Problem};
 
 #[derive(Debug, Default)]
@@ -20,6 +21,8 @@ pub(crate) struct Model {
     pub(crate) types: HashMap<Name, Type>,
     /// A `for` builds its `partial` only if something may read it.
     pub(crate) mentions_partial: bool,
+    /// Camunda 7 has one type, `date`, for dates with and without a time.
+    pub(crate) dates_may_have_times: bool,
 }
 
 /// A decision or a decision service. Others refer to it by its position.
@@ -33,6 +36,12 @@ pub(crate) struct Element {
     /// Evaluated first. Those of a service are its outputs.
     pub(crate) required: Vec<usize>,
     pub(crate) logic: Logic,
+}
+
+impl Element {
+    pub(crate) fn table(&self) -> Option<&Table> {
+        if let Logic::Expression(Node::Table(table)) = &self.logic { Some(table) } else { None }
+    }
 }
 
 #[derive(Debug)]
@@ -49,6 +58,13 @@ pub enum Kind {
     Table,
     Expression,
     Service,
+}
+
+/// That of a table's cells.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Language {
+    Feel,
+    Juel,
 }
 
 /// A decision or a decision service, ready to evaluate. Its clones share the compiled file.
@@ -78,6 +94,11 @@ impl Decision {
             Logic::Expression(_) | Logic::Missing => Kind::Expression,
             Logic::Service(_) => Kind::Service,
         }
+    }
+
+    /// `None` unless it is a table.
+    pub fn language(&self) -> Option<Language> {
+        self.element().table().map(|table| if table.is_juel { Language::Juel } else { Language::Feel })
     }
 
     /// Evaluates it after the decisions that it requires. It reads only the variables that it names, and changes none.

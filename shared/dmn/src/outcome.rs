@@ -17,6 +17,8 @@ pub struct Outcome {
     pub matched_rules: Vec<MatchedRule>,
     /// What Flowable's decision task sets: the outputs of a single hit, or else a list of rows under the decision's key.
     pub variables: Variables,
+    /// False when only tables give the result, and none of their rules gave an output. A default output is no hit.
+    pub has_hit: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,6 +50,6 @@ impl Outcome {
         } else {
             rows.flat_map(|(_, rows)| rows).flatten().collect()
         };
-        Self { value, results, matched_rules, variables }
+        Self { value, results, matched_rules, variables, has_hit: answers.iter().any(|(_, answer)| answer.has_hit) }
     }
 }

@@ -36,7 +36,12 @@ pub(crate) struct Run<'a> {
 /// What is known at the top level. A service that is called as a function starts with a new one.
 #[derive(Default)]
 struct Scope {
+    /// Decisions' results by their variables' names, functions, and a service's arguments.
     globals: HashMap<Name, Value>,
+    /// Required decisions' results by key and by output name.
+    shared: HashMap<Name, Value>,
+    /// The caller's variables that have been read.
+    inputs: HashMap<Name, Value>,
     answers: HashMap<usize, Answer>,
 }
 
@@ -140,21 +145,31 @@ impl<'a> Run<'a> {
         if let Some(value) = self.scope.globals.get(name) {
             return Some(value.clone());
         }
-        let value = match self.model.functions.get(name) {
-            Some(function) => self.value(function),
-            None => self.input(name)?,
-        };
-        self.scope.globals.insert(name.clone(), value.clone());
-        Some(value)
+        if let Some(function) = self.model.functions.get(name) {
+            let value = self.value(function);
+            self.scope.globals.insert(name.clone(), value.clone());
+            return Some(value);
+        }
+        // A caller's variable stands for a result only where the file declares it as an input.
+        match self.scope.shared.get(name).cloned() {
+            Some(result) if !self.model.inputs.contains_key(name) => Some(result),
+            result => self.input(name).or(result),
+        }
     }
 
-    fn input(&mut self, name: &str) -> Option<Value> {
-        let json = self.variables.inputs.variable(name, Reach::Nearest).or(self.variables.own.get(name))?;
+    fn input(&mut self, name: &Name) -> Option<Value> {
+        if let Some(value) = self.scope.inputs.get(name) {
+            return Some(value.clone());
+        }
+        let json = self.variables.inputs.variable(name, Reach::Nearest)?;
         let paid = weigh(json, usize::MAX).and_then(|weight| self.budget.spend(weight));
         let value = paid.map(|()| Value::from_json(json));
-        let value = self.check(value)?;
-        let Some(wanted) = self.model.inputs.get(name) else { return Some(value) };
-        self.at(|| format!("entrada '{}'", excerpt(name)), |run| run.admit(value, wanted))?
+        let mut value = self.check(value)?;
+        if let Some(wanted) = self.model.inputs.get(name) {
+            value = self.at(|| format!("entrada '{}'", excerpt(name)), |run| run.admit(value, wanted))??;
+        }
+        self.scope.inputs.insert(name.clone(), value.clone());
+        Some(value)
     }
 
     fn decide(&mut self, index: usize) -> Option<Value> {
@@ -184,7 +199,7 @@ impl<'a> Run<'a> {
             Logic::Service(_) => self.outputs(element)?.into(),
             Logic::Missing => return self.fail("decision_without_logic", "não há tabela nem expressão para avaliar"),
         };
-        answer.value = self.coerce(answer.value, &element.result).unwrap_or_default();
+        answer.value = self.fit(answer.value, &element.result).unwrap_or_default();
         Some(answer)
     }
 
@@ -199,10 +214,12 @@ impl<'a> Run<'a> {
     /// Lets later decisions also read a result as they do in Flowable and Camunda: by key, and by output name.
     fn share(&mut self, index: usize) -> Option<()> {
         let (element, answer) = (&self.model.elements[index], self.scope.answers.get(&index)?);
-        let (value, row) = (answer.value.clone(), answer.rows_or_value(element).pop());
-        self.spend(value.weight().saturating_mul(2))?;
+        let (value, rows, columns) = (answer.value.clone(), answer.rows_or_value(element), answer.columns(element));
+        self.spend(value.weight().saturating_mul(2).saturating_add(OVERHEAD * columns.len()))?;
         self.variables.own.insert(element.key.to_string(), value.to_json());
-        self.variables.own.extend(row.into_iter().flatten());
+        self.variables.own.extend(rows.into_iter().flatten());
+        self.scope.shared.insert(element.key.clone(), value);
+        self.scope.shared.extend(columns);
         Some(())
     }
 
@@ -217,7 +234,7 @@ impl<'a> Run<'a> {
 
     pub(crate) fn call_service(&mut self, index: usize) -> Option<Value> {
         let arguments = std::mem::take(&mut self.locals).into_iter().collect();
-        let outer = std::mem::replace(&mut self.scope, Scope { globals: arguments, answers: HashMap::new() });
+        let outer = std::mem::replace(&mut self.scope, Scope { globals: arguments, ..Scope::default() });
         let value = self.decide(index);
         self.scope = outer;
         value

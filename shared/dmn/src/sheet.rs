@@ -25,6 +25,8 @@ pub struct Column {
     pub type_ref: Option<String>,
     pub values: Option<String>,
     pub default: Option<String>,
+    /// An input's `camunda:inputVariable`.
+    pub variable: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -48,13 +50,14 @@ impl Sheet {
     }
 
     pub(crate) fn read(table: Xml) -> Self {
-        let part = |element, name| child(element, name).and_then(text_of);
-        let input = |input| Column {
+        let part = |element: Xml, name| child(element, name).and_then(text_of);
+        let input = |input: Xml| Column {
             name: part(input, "inputExpression").unwrap_or_default(),
             label: owned(input, "label"),
             type_ref: child(input, "inputExpression").and_then(|it| owned(it, "typeRef")),
             values: part(input, "inputValues"),
             default: None,
+            variable: input.attributes().find(|it| it.name() == "inputVariable").and_then(|it| xml::non_blank(it.value())).map(str::to_owned),
         };
         let output = |output| Column {
             name: owned(output, "name").unwrap_or_default(),
@@ -62,6 +65,7 @@ impl Sheet {
             type_ref: owned(output, "typeRef"),
             values: part(output, "outputValues"),
             default: part(output, "defaultOutputEntry"),
+            variable: None,
         };
         let cells = |rule, name| children(rule, name).map(|cell| text_of(cell).unwrap_or_default()).collect();
         let row = |rule| Row {

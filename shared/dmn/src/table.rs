@@ -1,6 +1,7 @@
 //! Decision tables: which rules match, and what the hit policy makes of them.
 
 use esteira_expr::Expression;
+use jiff::Timestamp;
 use serde_json::Value as Json;
 
 use crate::feel::ast::{Arithmetic, Comparison, Node, Tests};
@@ -49,6 +50,8 @@ pub(crate) struct Input {
     pub(crate) label: String,
     /// In JUEL each cell reads the input for itself, and this is only the text.
     pub(crate) expression: Node,
+    /// What its FEEL cells may call the input, besides `?`.
+    pub(crate) alias: Name,
     pub(crate) kind: Type,
 }
 
@@ -81,21 +84,41 @@ pub(crate) struct Answer {
     pub(crate) rows: Option<Vec<Members>>,
     /// Its policy gives a list, however many rules match.
     pub(crate) is_multiple: bool,
+    pub(crate) has_hit: bool,
 }
 
 impl From<Value> for Answer {
     fn from(value: Value) -> Self {
-        Self { value, rows: None, is_multiple: false }
+        Self { value, rows: None, is_multiple: false, has_hit: true }
     }
 }
 
 impl Answer {
     /// What is not a table counts as one row, with its value under its variable's name.
     pub(crate) fn rows_or_value(&self, element: &Element) -> Vec<Variables> {
-        match &self.rows {
-            Some(rows) => rows.iter().map(row_json).collect(),
-            None => vec![Variables::from_iter([(element.variable.to_string(), self.value.to_json())])],
+        let under = |name: &Name| Variables::from_iter([(name.to_string(), self.value.to_json())]);
+        match (&self.rows, element.table()) {
+            // A count of no matches has no row, but is still 0.
+            (Some(rows), Some(table)) if rows.is_empty() && table.policy == Policy::Aggregate(Aggregation::Count) => {
+                table.outputs.iter().map(|output| under(&output.name)).collect()
+            }
+            (Some(rows), _) => rows.iter().map(row_json).collect(),
+            (None, _) => vec![under(&element.variable)],
         }
+    }
+
+    /// Each output of a table: a list if the policy gives one, and otherwise its value, or null.
+    pub(crate) fn columns(&self, element: &Element) -> Members {
+        let (Some(rows), Some(table)) = (&self.rows, element.table()) else { return Members::new() };
+        let column = |name: &Name| {
+            let mut cells = rows.iter().map(|row| row.get(name).cloned().unwrap_or_default());
+            match table.outputs.len() {
+                1 => self.value.clone(),
+                _ if self.is_multiple => cells.collect(),
+                _ => cells.next().unwrap_or_default(),
+            }
+        };
+        table.outputs.iter().map(|output| (output.name.clone(), column(&output.name))).collect()
     }
 }
 
@@ -108,8 +131,15 @@ type Hit = (usize, Members);
 
 impl Run<'_> {
     pub(crate) fn consult(&mut self, table: &Table) -> Option<Answer> {
+        let matching = self.defaulting(table.input_defaults(), |run| run.matching(table))?;
+        // Only output cells see the outputs' defaults: anywhere else one would hide a value that is missing.
+        let defaults = table.input_defaults().into_iter().chain(table.output_defaults(self.now())).collect();
+        self.defaulting(defaults, |run| run.apply(table, matching))
+    }
+
+    fn apply(&mut self, table: &Table, matching: Vec<usize>) -> Option<Answer> {
         let mut hits = Vec::new();
-        for index in self.matching(table)? {
+        for index in matching {
             let cells = table.rules[index].conclusions.iter().map(Option::as_ref);
             hits.push((index, self.at(|| rule_place(index), |run| run.conclude(table, cells))??));
         }
@@ -129,7 +159,7 @@ impl Run<'_> {
 
     fn matching(&mut self, table: &Table) -> Option<Vec<usize>> {
         self.spend(OVERHEAD * (table.inputs.len() + table.outputs.len()))?;
-        let inputs = if table.is_juel { self.prepare_juel(table) } else { self.read_inputs(table)? };
+        let inputs = if table.is_juel { Vec::new() } else { self.read_inputs(table)? };
         let mut matching = Vec::new();
         for (index, rule) in table.rules.iter().enumerate() {
             if self.at(|| rule_place(index), |run| run.applies(table, rule, &inputs))?? {
@@ -140,23 +170,6 @@ impl Run<'_> {
             }
         }
         Some(matching)
-    }
-
-    fn prepare_juel(&mut self, table: &Table) -> Vec<Value> {
-        for input in &table.inputs {
-            if let (Type::Simple(Simple::Bool), Node::Name(name)) = (&input.kind, &input.expression) {
-                self.variables.default_to(name, false.into());
-            }
-        }
-        for output in &table.outputs {
-            let initial: Json = match output.kind {
-                Type::Simple(Simple::Number) => 0.into(),
-                Type::Simple(Simple::Date) => self.now().to_string().into(),
-                _ => "".into(),
-            };
-            self.variables.default_to(&output.name, initial);
-        }
-        Vec::new()
     }
 
     fn read_inputs(&mut self, table: &Table) -> Option<Vec<Value>> {
@@ -171,7 +184,7 @@ impl Run<'_> {
         self.spend(OVERHEAD)?;
         for (column, condition) in &rule.conditions {
             let holds = |run: &mut Self| match condition {
-                Condition::Feel(tests) => run.passes(inputs.get(*column)?, tests),
+                Condition::Feel(tests) => run.feel_holds(&table.inputs[*column], inputs.get(*column)?, tests),
                 Condition::Juel(expression) => run.juel_holds(expression),
             };
             if self.at(|| column_place(&table.inputs[*column].label), holds)? != Some(true) {
@@ -179,6 +192,16 @@ impl Run<'_> {
             }
         }
         Some(true)
+    }
+
+    fn feel_holds(&mut self, input: &Input, value: &Value, tests: &Tests) -> Option<bool> {
+        if !tests.options.iter().any(|test| test.names_input) {
+            return self.passes(value, tests);
+        }
+        self.scoped(|run| {
+            run.locals.push((input.alias.clone(), value.clone()));
+            run.passes(value, tests)
+        })
     }
 
     fn conclude<'t>(&mut self, table: &Table, cells: impl Iterator<Item = Option<&'t Node>>) -> Option<Members> {
@@ -202,6 +225,15 @@ impl Run<'_> {
             self.variables.own.insert(output.name.to_string(), value.to_json());
             return Some(value);
         }
+        let value = match table.policy {
+            // The type is that of the count.
+            Policy::Aggregate(Aggregation::Count) => value,
+            // A column may carry the type of the whole list that its policy gives.
+            _ if !matches!(value, Value::List(_)) => {
+                self.admit(value, &output.kind)?.single().clone()
+            }
+            _ => self.admit(value, &output.kind)?,
+        };
         match &output.values {
             Some(allowed) if !value.is_null() && self.passes(&value, allowed) != Some(true) => {
                 self.refuse(&value, "não está entre os valores permitidos")
@@ -247,17 +279,18 @@ impl Run<'_> {
 
     fn summarize(&mut self, table: &Table, mut rows: Vec<Members>) -> Option<Answer> {
         let is_multiple = matches!(table.policy, Policy::RuleOrder | Policy::OutputOrder);
+        let has_hit = !rows.is_empty();
         if rows.is_empty() && table.outputs.iter().any(|output| output.default.is_some()) {
             rows.push(self.conclude(table, table.outputs.iter().map(|output| output.default.as_ref()))?);
         } else if let (Policy::Aggregate(aggregation), [output]) = (table.policy, table.outputs.as_slice()) {
             let value = self.at(|| column_place(&output.name), |run| run.aggregate(table, aggregation, &rows))??;
             let rows = rows.first().map(|_| Members::from([(output.name.clone(), value.clone())]));
-            return Some(Answer { value, rows: Some(rows.into_iter().collect()), is_multiple });
+            return Some(Answer { value, rows: Some(rows.into_iter().collect()), is_multiple, has_hit });
         }
         rows.truncate(if is_multiple { usize::MAX } else { 1 });
         let mut values = rows.iter().map(|row| table.value_of(row));
         let value = if is_multiple { values.collect() } else { values.next().unwrap_or_default() };
-        Some(Answer { value: self.keep(value)?, rows: Some(rows), is_multiple })
+        Some(Answer { value: self.keep(value)?, rows: Some(rows), is_multiple, has_hit })
     }
 
     fn aggregate(&mut self, table: &Table, aggregation: Aggregation, rows: &[Members]) -> Option<Value> {
@@ -277,6 +310,28 @@ impl Run<'_> {
 }
 
 impl Table {
+    /// In JUEL a boolean input that is missing is false.
+    fn input_defaults(&self) -> Vec<(&str, Json)> {
+        let inputs = self.inputs.iter().filter(|_| self.is_juel);
+        let defaults = inputs.filter_map(|input| match (&input.kind, &input.expression) {
+            (Type::Simple(Simple::Bool), Node::Name(name)) => Some((&**name, false.into())),
+            _ => None,
+        });
+        defaults.collect()
+    }
+
+    /// What a JUEL cell reads of an output that no rule has set yet.
+    fn output_defaults(&self, now: Timestamp) -> impl Iterator<Item = (&str, Json)> {
+        self.outputs.iter().filter(|_| self.is_juel).map(move |output| {
+            let initial = match output.kind {
+                Type::Simple(Simple::Number) => 0.into(),
+                Type::Simple(Simple::Date) => now.to_string().into(),
+                _ => "".into(),
+            };
+            (&*output.name, initial)
+        })
+    }
+
     /// The value of its one output, or else a context of them all.
     fn value_of(&self, row: &Members) -> Value {
         let value = |output: &Output| row.get(&output.name).cloned().unwrap_or_default();

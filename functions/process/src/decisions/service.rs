@@ -5,11 +5,14 @@ use esteira_core::rights::{Member, Modeler};
 use esteira_core::{Error, Result, Uuid, Valid};
 use esteira_dmn::{Decision, Inputs, Row, Sheet};
 use esteira_expr::Budget;
-use esteira_store::{Db, Storage, Stored, retry};
+use esteira_store::{Db, Storage, Stored, retry, trail};
 
 use super::compiled::{Compiled, Deployed, invalid, on_file};
 use super::records::{Entry, File, SHELVES, Shelf, VERSIONS, Version};
-use super::views::{DecisionChange, DecisionDeployment, DecisionDetails, DecisionView, Evaluate, Evaluation};
+use super::views::{DecisionChange, DecisionDeployment, DecisionDetails, DecisionView, Evaluate, Evaluation, Noted, TableLanguage, TableView};
+
+/// A route has this where others have a key.
+const RESERVED_KEY: &str = "from-template";
 
 pub struct Decisions {
     pub(super) storage: Storage,
@@ -22,9 +25,8 @@ pub(super) enum Terms<'a> {
     All,
     /// All, provided that the tenant has none of them.
     AllNew,
-    /// All, provided that this one is among them, and is still at this version.
-    Replacing(&'a Version),
-    /// Those that still come from the file of this version, which was edited. Any other has been replaced or deleted.
+    /// Those that still come from the file of this version, which was edited, and new ones. Any other has been
+    /// replaced or deleted. The edited one must be among them, and still be at this version.
     Editing(&'a Version),
 }
 
@@ -66,13 +68,16 @@ impl Decisions {
         }
         match (change.xml, change.rules) {
             (Some(xml), None) => {
-                self.deploy_on(Terms::Replacing(&current), modeler, esteira_dmn::utf8_file(&xml).into()).await
+                self.deploy_on(Terms::Editing(&current), modeler, esteira_dmn::utf8_file(&xml).into()).await
             }
             (None, Some(rules)) => {
                 let (key, rules) = (key.to_owned(), Vec::from_iter(rules.into_iter().map(Row::from)));
                 let edit = move |file: &[u8]| esteira_dmn::with_rules(file, &key, &rules);
                 let file = on_file(File::bytes(&db, current.file).await?, edit).await?;
-                self.deploy_on(Terms::Editing(&current), modeler, file.into()).await
+                let file = Bytes::from(file);
+                let before = self.compiled.get(&db, &current).await?.decision.language();
+                check_language(file.clone(), &current.key, change.language.or(before.map(Into::into))).await?;
+                self.deploy_on(Terms::Editing(&current), modeler, file).await
             }
             _ => Err(Error::invalid_field("rules", "envie rules ou xml, e só um dos dois")),
         }
@@ -85,6 +90,9 @@ impl Decisions {
         file: Bytes,
     ) -> Result<DecisionDeployment> {
         let definitions = on_file(file.clone(), esteira_dmn::read).await?;
+        if definitions.decisions.iter().any(|decision| decision.key() == RESERVED_KEY) {
+            return Err(Error::invalid("invalid_decision", format!("O id '{RESERVED_KEY}' é reservado. Use outro.")));
+        }
         let db = self.storage.tenant(modeler);
         let versions = retry(|| async {
             let (id, mut shelves) = (db.clock().new_id(), shelves_of(&db, &definitions.decisions).await?);
@@ -93,10 +101,11 @@ impl Decisions {
             for decision in &definitions.decisions {
                 let shelf =
                     shelves.entry(Shelf::of(decision.key())).or_insert_with_key(|number| empty_shelf(&db, *number));
-                if terms.includes(shelf.current(decision.key())) {
+                if terms.includes(shelf.entries.get(decision.key())) {
                     versions.push(add_version(shelf, decision, id, modeler, &db));
                 }
             }
+            trail::note(&Noted::of(&versions));
             let mut tx = db.tx();
             shelves.values().for_each(|shelf| tx.save(shelf));
             let file = tx.insert(File::new(id, &file, versions));
@@ -117,7 +126,9 @@ impl Decisions {
         let db = self.storage.tenant(modeler);
         let (version, key) = (require(&db, key).await?, key.to_owned());
         let sheet = on_file(File::bytes(&db, version.file).await?, move |file| Sheet::of(file, &key)).await?;
-        Ok(DecisionDetails { decision: version.into(), table: sheet.map(Into::into) })
+        let language = self.compiled.get(&db, &version).await?.decision.language();
+        let table = sheet.zip(language).map(|(sheet, language)| TableView::new(sheet, language));
+        Ok(DecisionDetails { decision: version.into(), table })
     }
 
     /// Its versions stay, since histories name them.
@@ -126,7 +137,9 @@ impl Decisions {
         retry(|| async {
             let mut shelf = db.get::<Shelf>(&Shelf::of(key)).await?.ok_or_else(|| not_found(key))?;
             let entry = shelf.entries.get_mut(key).filter(|entry| !entry.is_deleted);
-            entry.ok_or_else(|| not_found(key))?.is_deleted = true;
+            let entry = entry.ok_or_else(|| not_found(key))?;
+            entry.is_deleted = true;
+            trail::note(&Noted::of(std::slice::from_ref(&entry.latest)));
             db.save(&shelf).await
         })
         .await
@@ -159,21 +172,36 @@ impl Terms<'_> {
             Self::AllNew => decisions.iter().find_map(|decision| current(decision.key())).map_or(Ok(()), |taken| {
                 Err(Error::conflict("decision_exists", format!("A decisão '{}' já existe neste tenant.", taken.key)))
             }),
-            Self::Replacing(old) if decisions.iter().all(|decision| decision.key() != old.key) => {
+            Self::Editing(old) if decisions.iter().all(|decision| decision.key() != old.key) => {
                 Err(Error::invalid("decision_not_in_file", format!("O XML não tem a decisão '{}'.", old.key)))
             }
-            Self::Replacing(old) | Self::Editing(old) => {
+            Self::Editing(old) => {
                 current(&old.key).filter(|now| now.number == old.number).map(drop).ok_or_else(changed_meanwhile)
             }
         }
     }
 
-    fn includes(self, current: Option<&Version>) -> bool {
+    fn includes(self, entry: Option<&Entry>) -> bool {
         match self {
-            Self::Editing(edited) => current.is_some_and(|current| current.file == edited.file),
+            Self::Editing(edited) => entry.is_none_or(|entry| !entry.is_deleted && entry.latest.file == edited.file),
             _ => true,
         }
     }
+}
+
+/// A table's language is told from its cells, so one edited cell could change what all the others mean.
+async fn check_language(file: Bytes, key: &str, meant: Option<TableLanguage>) -> Result<()> {
+    let decisions = on_file(file, esteira_dmn::compile).await?;
+    let found = decisions.iter().find(|decision| decision.key() == key).and_then(Decision::language);
+    let name = match found.map(TableLanguage::from) {
+        found if found == meant => return Ok(()),
+        Some(TableLanguage::Juel) => "JUEL",
+        _ => "FEEL",
+    };
+    let message = format!(
+        "Com estas regras, a tabela inteira seria lida em {name}. Corrija as células, ou confirme com \"language\": \"{name}\"."
+    );
+    Err(Error::invalid("language_changed", message))
 }
 
 async fn shelves_of(db: &Db, decisions: &[Decision]) -> Result<Shelves> {

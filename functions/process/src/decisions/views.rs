@@ -1,5 +1,7 @@
+use std::collections::BTreeMap;
+
 use esteira_core::{UserId, valid};
-use esteira_dmn::{Column, Kind, MatchedRule, Outcome, Problem, Row, Sheet, Variables};
+use esteira_dmn::{Column, Kind, Language, MatchedRule, Outcome, Problem, Row, Sheet, Variables};
 use garde::Validate;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -36,6 +38,39 @@ impl From<Kind> for DecisionKind {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "UPPERCASE")]
+pub(super) enum TableLanguage {
+    Feel,
+    Juel,
+}
+
+impl From<Language> for TableLanguage {
+    fn from(language: Language) -> Self {
+        match language {
+            Language::Feel => Self::Feel,
+            Language::Juel => Self::Juel,
+        }
+    }
+}
+
+/// What the audit log keeps of a deploy or a removal.
+#[derive(Serialize)]
+pub(super) struct Noted<'a> {
+    /// By key.
+    versions: BTreeMap<&'a str, u32>,
+    total: usize,
+}
+
+impl<'a> Noted<'a> {
+    /// An entry must stay small, and a file may have thousands.
+    const MOST: usize = 50;
+
+    pub(super) fn of(all: &'a [Version]) -> Self {
+        Self { versions: all.iter().take(Self::MOST).map(|it| (&*it.key, it.number)).collect(), total: all.len() }
+    }
+}
+
 #[derive(Serialize, ToSchema)]
 pub struct DecisionDeployment {
     /// Those that got a new version.
@@ -69,6 +104,7 @@ pub struct DecisionDetails {
 #[serde(rename_all = "camelCase")]
 #[schema(as = DecisionTable)]
 pub(super) struct TableView {
+    language: TableLanguage,
     hit_policy: String,
     aggregation: Option<String>,
     inputs: Vec<DecisionColumn>,
@@ -76,9 +112,9 @@ pub(super) struct TableView {
     rules: Vec<DecisionRule>,
 }
 
-impl From<Sheet> for TableView {
-    fn from(Sheet { hit_policy, aggregation, inputs, outputs, rules }: Sheet) -> Self {
-        let column = |Column { name, label, type_ref, values, default }| DecisionColumn {
+impl TableView {
+    pub(super) fn new(Sheet { hit_policy, aggregation, inputs, outputs, rules }: Sheet, language: Language) -> Self {
+        let column = |Column { name, label, type_ref, values, default, .. }| DecisionColumn {
             name,
             label,
             type_ref,
@@ -93,7 +129,7 @@ impl From<Sheet> for TableView {
             annotations,
         };
         let [inputs, outputs] = [inputs, outputs].map(|columns| columns.into_iter().map(column).collect());
-        Self { hit_policy, aggregation, inputs, outputs, rules: rules.into_iter().map(rule).collect() }
+        Self { language: language.into(), hit_policy, aggregation, inputs, outputs, rules: rules.into_iter().map(rule).collect() }
     }
 }
 
@@ -132,6 +168,8 @@ impl From<DecisionRule> for Row {
 pub struct DecisionChange {
     /// Replaces all of the table's rules.
     pub(super) rules: Option<Vec<DecisionRule>>,
+    /// The one that `rules` are in, by default the table's. Rules that would be read in the other are refused.
+    pub(super) language: Option<TableLanguage>,
     /// A whole DMN file that has this decision.
     pub(super) xml: Option<String>,
     /// The version that was edited. If that is no longer the current one, the answer is 409.

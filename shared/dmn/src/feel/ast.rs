@@ -59,6 +59,14 @@ pub(crate) struct Test {
     pub(crate) node: Node,
     /// It mentions `?`, so it is a condition rather than something to compare with.
     pub(crate) is_condition: bool,
+    /// Its cell mentions the input by a name, so a boolean is a verdict even where the input is one.
+    pub(crate) names_input: bool,
+}
+
+impl From<Node> for Test {
+    fn from(node: Node) -> Self {
+        Self { node, is_condition: false, names_input: false }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

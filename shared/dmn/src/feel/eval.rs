@@ -29,7 +29,7 @@ impl Run<'_> {
             Node::If(arms, otherwise) => self.choice(arms, otherwise),
             Node::Loop(quantifier, iterations, body) => self.repeat(*quantifier, iterations, body),
             Node::Function(lambda) => self.closure(lambda, None),
-            Node::Typed(wanted, node) => Some(self.value(node)).and_then(|value| self.coerce(value, wanted)),
+            Node::Typed(wanted, node) => Some(self.value(node)).and_then(|value| self.fit(value, wanted)),
             Node::Table(table) => self.consult(table).map(|answer| answer.value),
             Node::Juel(expression) => self.juel_value(expression),
             Node::Service(index) => self.call_service(*index),
@@ -37,7 +37,7 @@ impl Run<'_> {
     }
 
     /// Forgets the locals that `work` adds.
-    fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub(crate) fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let known = self.locals.len();
         let result = work(self);
         self.locals.truncate(known);
@@ -184,6 +184,7 @@ impl Run<'_> {
                 wanted @ Value::List(items) => {
                     Some(self.same(value, wanted) || items.iter().any(|it| self.matches(value, it) == Some(true)))
                 }
+                Value::Bool(verdict) if test.names_input || value.truth().is_none() => Some(*verdict),
                 wanted => self.matches(value, wanted),
             },
         }
@@ -207,6 +208,7 @@ impl Run<'_> {
             (Value::Range(range), "start" | "end") => Some(range.ends()[usize::from(name == "end")].0.clone()),
             (Value::Range(range), "start included") => Some(range.ends()[0].1.into()),
             (Value::Range(range), "end included") => Some(range.ends()[1].1.into()),
+            (Value::Text(_), _) => temporal::property(&self.temporal(base)?, name),
             _ => temporal::property(base, name),
         }
     }
@@ -302,7 +304,7 @@ impl Run<'_> {
         let values = arrange(&names, arguments).filter(|values| values.len() == names.len())?;
         let mut locals = closure.captured.clone();
         for ((name, wanted), value) in parameters.iter().zip(values) {
-            locals.push((name.clone(), self.coerce(value, wanted)?));
+            locals.push((name.clone(), self.fit(value, wanted)?));
         }
         Some(locals)
     }

@@ -1,4 +1,4 @@
-//! Comparison and arithmetic. Nothing is converted, except a text that meets a date: JSON has no other way to hold one.
+//! Comparison and arithmetic. Nothing is converted, except a text that meets a date or a duration: JSON has no other way to hold one.
 
 use std::cmp::Ordering;
 
@@ -25,10 +25,14 @@ pub(crate) fn order(left: &Value, right: &Value, zone: &TimeZone) -> Option<Orde
         (Date(_) | DateTime(..), Date(_) | DateTime(..)) | (Time(..), Time(..)) => {
             Some(temporal::instant(left, zone)?.cmp(&temporal::instant(right, zone)?))
         }
-        (Text(text), Date(_) | DateTime(..) | Time(..)) => order(&temporal::parse(text)?, right, zone),
-        (Date(_) | DateTime(..) | Time(..), Text(_)) => order(right, left, zone).map(Ordering::reverse),
+        (Text(text), other) if is_temporal(other) => order(&temporal::parse(text)?, right, zone),
+        (other, Text(_)) if is_temporal(other) => order(right, left, zone).map(Ordering::reverse),
         _ => None,
     }
+}
+
+fn is_temporal(value: &Value) -> bool {
+    matches!(value, Date(_) | DateTime(..) | Time(..) | Days(_) | Months(_))
 }
 
 /// `None` for values of different types.
@@ -74,11 +78,12 @@ pub(crate) fn negate(value: &Value) -> Option<Value> {
 impl Run<'_> {
     pub(crate) fn compare(&mut self, comparison: Comparison, left: &Value, right: &Value) -> Option<bool> {
         self.spend(left.weight().min(right.weight()))?;
-        if let (Long(_), _)
-        | (_, Long(_))
-        | (Text(_), Date(_) | DateTime(..) | Time(..))
-        | (Date(_) | DateTime(..) | Time(..), Text(_)) = (left, right)
-        {
+        let is_parsed = match (left, right) {
+            (Long(_), _) | (_, Long(_)) => true,
+            (Text(_), other) | (other, Text(_)) => is_temporal(other),
+            _ => false,
+        };
+        if is_parsed {
             self.spend(left.weight() + right.weight())?;
         }
         match comparison {
@@ -117,6 +122,12 @@ impl Run<'_> {
         number.or_else(|| self.fail("number_too_long", "um número passa de 28 dígitos, o limite para cálculos"))
     }
 
+    /// A text as the date, time or duration that it spells. Any other value is left as it is.
+    pub(crate) fn temporal(&mut self, value: &Value) -> Option<Value> {
+        self.spend(value.weight())?;
+        value.text().map_or_else(|| Some(value.clone()), temporal::parse)
+    }
+
     pub(crate) fn arithmetic(&mut self, operator: Arithmetic, left: &Value, right: &Value) -> Option<Value> {
         use Arithmetic::{Add, Divide, Multiply, Subtract};
         match (operator, left, right) {
@@ -125,6 +136,12 @@ impl Run<'_> {
                 self.compute(operator, left, right).map(Number)
             }
             (Add, Text(left), Text(right)) => self.keep([&**left, right].concat().into()),
+            (Add | Subtract, Text(_), other) | (Add | Subtract, other, Text(_))
+                if is_temporal(other) || other.text().is_some() =>
+            {
+                let (left, right) = (self.temporal(left)?, self.temporal(right)?);
+                self.arithmetic(operator, &left, &right)
+            }
             (Add, Days(left), Days(right)) => temporal::nanoseconds(left.as_nanos() + right.as_nanos()),
             (Add, Months(left), Months(right)) => left.checked_add(*right).map(Months),
             (Add, moment, duration @ (Days(_) | Months(_))) | (Add, duration @ (Days(_) | Months(_)), moment) => {

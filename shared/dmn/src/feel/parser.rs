@@ -203,7 +203,7 @@ impl<'a> Parser<'a> {
     fn test(&mut self) -> Parsed<Test> {
         let known = self.mentions.len();
         let node = self.expression()?;
-        Ok(Test { node, is_condition: self.mentions[known..].iter().any(|name| &**name == "?") })
+        Ok(Test { is_condition: self.mentions[known..].iter().any(|name| &**name == "?"), ..node.into() })
     }
 
     fn tests_after_in(&mut self) -> Parsed<Vec<Test>> {
@@ -211,7 +211,7 @@ impl<'a> Parser<'a> {
             self.next += 1;
             return self.separated(")", Self::test);
         }
-        Ok(vec![Test { node: self.chain(SUM)?, is_condition: false }])
+        Ok(vec![self.chain(SUM)?.into()])
     }
 
     /// Whether a parenthesis opens several tests, and not an interval or an operand.

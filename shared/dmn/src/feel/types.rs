@@ -36,6 +36,13 @@ pub(crate) enum Simple {
     Function,
 }
 
+/// What it means that a context lacks a member of its type.
+#[derive(Clone, Copy)]
+enum Absent {
+    Null,
+    Wrong,
+}
+
 impl Type {
     /// Knows FEEL's names, and those that DMN 1.1 and the modelling tools write.
     pub(crate) fn named(name: &str) -> Self {
@@ -99,7 +106,7 @@ impl Run<'_> {
     }
 
     /// The value as that type, if it is one, or is a list of one, or would be in a list.
-    pub(crate) fn coerce(&mut self, value: Value, wanted: &Type) -> Option<Value> {
+    fn coerce(&mut self, value: Value, wanted: &Type) -> Option<Value> {
         if self.conforms(&value, wanted) {
             return Some(value);
         }
@@ -107,12 +114,24 @@ impl Run<'_> {
         [value.single().clone(), listed].into_iter().find(|it| self.conforms(it, wanted))
     }
 
-    /// A value from outside. One of another type is a failure: as a null it would quietly match the wrong rule.
-    pub(crate) fn admit(&mut self, value: Value, wanted: &Type) -> Option<Value> {
+    /// The same for a result or an argument, whose dates may have come as JSON texts.
+    pub(crate) fn fit(&mut self, value: Value, wanted: &Type) -> Option<Value> {
+        self.convert(value, wanted, Absent::Wrong)
+    }
+
+    fn convert(&mut self, value: Value, wanted: &Type, absent: Absent) -> Option<Value> {
         if self.conforms(&value, wanted) {
             return Some(value);
         }
-        let admitted = self.complete(&value, wanted).and_then(|it| self.coerce(it, wanted));
+        match (wanted, self.complete(&value, wanted, absent).unwrap_or(value)) {
+            (Type::Simple(Simple::Date), at @ Value::DateTime(..)) if self.model.dates_may_have_times => Some(at),
+            (_, value) => self.coerce(value, wanted),
+        }
+    }
+
+    /// An input, or a table's output. One of another type is a failure: as a null it would quietly match the wrong rule.
+    pub(crate) fn admit(&mut self, value: Value, wanted: &Type) -> Option<Value> {
+        let admitted = self.convert(value.clone(), wanted, Absent::Null);
         admitted.or_else(|| self.refuse(&value, "não é do tipo declarado ou não está entre os valores permitidos"))
     }
 
@@ -121,24 +140,27 @@ impl Run<'_> {
     }
 
     /// Supplies what JSON cannot say: that a text is a date, and that an absent member is null.
-    fn complete(&mut self, value: &Value, wanted: &Type) -> Option<Value> {
+    fn complete(&mut self, value: &Value, wanted: &Type, absent: Absent) -> Option<Value> {
         self.descend(|run| match (wanted, value) {
             (Type::Simple(simple), Value::Text(text)) if *simple != Simple::Text => match temporal::parse(text)? {
                 Value::Date(date) if *simple == Simple::DateTime => Some(Value::DateTime(date.into(), None)),
                 parsed => Some(parsed),
             },
-            (Type::List(item), Value::List(items)) => items.iter().map(|it| run.complete(it, item)).collect(),
+            (Type::List(item), Value::List(items)) => items.iter().map(|it| run.complete(it, item, absent)).collect(),
             (Type::Context(fields), Value::Context(members)) => {
                 run.spend(members.len() * OVERHEAD)?;
                 let mut members = (***members).clone();
                 for (name, field) in fields {
-                    let member = members.entry(name.clone()).or_default();
-                    *member = run.complete(member, field)?;
+                    let member = match absent {
+                        Absent::Null => members.entry(name.clone()).or_default(),
+                        Absent::Wrong => members.get_mut(name)?,
+                    };
+                    *member = run.complete(member, field, absent)?;
                 }
                 Some(members.into())
             }
-            (Type::Restricted(base, _), _) => run.complete(value, base),
-            (Type::Named(name), _) => run.complete(value, run.model.types.get(name).unwrap_or(&Type::Any)),
+            (Type::Restricted(base, _), _) => run.complete(value, base, absent),
+            (Type::Named(name), _) => run.complete(value, run.model.types.get(name).unwrap_or(&Type::Any), absent),
             _ => Some(value.clone()),
         })
     }

@@ -3,6 +3,7 @@
 use esteira_xml::attribute;
 use roxmltree::Node as Xml;
 
+use super::language::{check_language, is_said_to_be_juel};
 use super::types::{declared, typed};
 use super::{Reader, child, children, invalid, name_of, text_of};
 use crate::feel::ast::{Iteration, Node, Quantifier, Step};
@@ -62,7 +63,7 @@ impl Reader {
 
     fn literal(&mut self, literal: Xml) -> Read {
         let Some(text) = text_of(literal) else { return Ok(NULL) };
-        if juel::is_delimited(&text) {
+        if juel::is_delimited(&text) || is_said_to_be_juel(literal) {
             return Ok(Node::Juel(juel::expression(&text)?));
         }
         check_language(literal)?;
@@ -122,13 +123,4 @@ impl Reader {
         let wanted = if quantifier == Quantifier::For { Type::Any } else { Type::Simple(Simple::Bool) };
         Ok(Node::Loop(quantifier, vec![iteration], typed(self.part(element, body)?, wanted).into()))
     }
-}
-
-/// Refuses a script, which might well parse as FEEL and mean something else.
-pub(super) fn check_language(element: Xml) -> Result<(), Problem> {
-    let Some(language) = attribute(element, "expressionLanguage") else { return Ok(()) };
-    if ["feel", "juel"].iter().any(|known| language.to_lowercase().contains(known)) {
-        return Ok(());
-    }
-    Err(invalid(format!("a linguagem '{}' não é suportada; use FEEL ou JUEL", esteira_expr::excerpt(language))))
 }

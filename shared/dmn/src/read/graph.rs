@@ -7,7 +7,7 @@ use esteira_xml::attribute;
 use roxmltree::Node as Xml;
 
 use super::types::declared;
-use super::{Reader, child, children, invalid, key_of, name_of};
+use super::{Reader, child, children, invalid, is_marked, key_of, name_of};
 use crate::feel::ast::Node;
 use crate::feel::types::Type;
 use crate::feel::value::Name;
@@ -67,7 +67,8 @@ impl Reader {
             return Err(invalid(format!("O arquivo tem mais de {MOST_DECISIONS} decisões. Divida-o.")));
         }
         let (decisions, inputs) = (Targets::new(elements())?, Targets::new(children(root, "inputData"))?);
-        let mut model = Model::default();
+        let is_camunda_7 = is_marked(root, "camunda.org") && !is_marked(root, "Camunda Cloud");
+        let mut model = Model { dates_may_have_times: is_camunda_7, ..Model::default() };
         for input in children(root, "inputData") {
             model.inputs.insert(variable_of(input)?, declared(input));
         }

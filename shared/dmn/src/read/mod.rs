@@ -2,6 +2,7 @@
 
 mod boxed;
 mod graph;
+mod language;
 mod table;
 mod types;
 
@@ -67,8 +68,7 @@ impl Reader {
         for element in root.descendants().filter(|it| it.tag_name().name() != "definitions") {
             attribute(element, "name").map(|name| names.declare(name));
         }
-        let marks = root.namespaces().map(|it| it.uri()).chain(root.attributes().map(|it| it.value()));
-        let is_flowable = marks.into_iter().any(|mark| mark.contains("flowable.org") || mark.contains("activiti.org"));
+        let is_flowable = is_marked(root, "flowable.org") || is_marked(root, "activiti.org");
         let (mentions, warnings) = (Vec::new(), Vec::new());
         Self { names, is_flowable, owner: "".into(), mentions, tables: 0, overlap_work, warnings }
     }
@@ -89,6 +89,11 @@ impl Reader {
         }
         Ok(parsed)
     }
+}
+
+/// Whether the root's namespaces or attributes name this, which tells the tool that wrote the file.
+fn is_marked(root: Xml, name: &str) -> bool {
+    root.namespaces().map(|it| it.uri()).chain(root.attributes().map(|it| it.value())).any(|mark| mark.contains(name))
 }
 
 fn invalid(message: impl Into<String>) -> Problem {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use esteira_expr::{Expression, excerpt};
 use roxmltree::Node as Xml;
 
-use super::boxed::check_language;
+use super::language::{check_juel_cells, check_language};
 use super::{Reader, invalid};
 use crate::feel::ast::{Node, Tests};
 use crate::feel::types::{Simple, Type};
@@ -29,6 +29,7 @@ impl Reader {
             Err(in_juel) if is_likely_juel && !is_surely_juel => self.compile(&sheet, false).map_err(|_| in_juel)?,
             other => other?,
         };
+        check_juel_cells(element, table.is_juel)?;
         let mut settings = decision.iter().flat_map(Xml::attributes);
         table.aggregates_distinct = settings.any(|it| it.name() == "forceDMN11" && it.value() == "true");
         if table.policy == Policy::Unique && self.overlap_work > 0 {
@@ -63,15 +64,15 @@ impl Reader {
     }
 
     fn input(&mut self, column: &Column, is_juel: bool) -> Result<Input, Problem> {
-        let label = excerpt(label(column)).into_owned();
+        let (label, alias) = (excerpt(label(column)).into_owned(), alias(column).into());
         if is_juel && column.name.len() > MAX_JUEL_INPUT {
             return Err(invalid(format!("a expressão de entrada passa de {MAX_JUEL_INPUT} caracteres")));
         }
         if is_juel {
-            return Ok(Input { label, expression: Node::Name(column.name.as_str().into()), kind: kind(column) });
+            return Ok(Input { label, alias, expression: Node::Name(column.name.as_str().into()), kind: kind(column) });
         }
         let expression = self.feel(&column.name, |parser| parser.whole_expression())?;
-        Ok(Input { label, expression, kind: self.restricted(kind(column), column.values.as_deref())? })
+        Ok(Input { label, alias, expression, kind: self.restricted(kind(column), column.values.as_deref())? })
     }
 
     fn output(&mut self, column: &Column, is_juel: bool) -> Result<Output, Problem> {
@@ -102,7 +103,7 @@ impl Reader {
             let condition = match cell.as_str() {
                 "" | "-" => continue,
                 _ if is_juel => quoting(cell, juel::condition(&column.name, cell)).map(Condition::Juel),
-                _ => self.feel(cell, |parser| parser.whole_tests()).map(Condition::Feel),
+                _ => self.tests(column, cell).map(Condition::Feel),
             };
             rule.conditions.push((index, condition.map_err(|problem| problem.at(&column_place(label(column))))?));
         }
@@ -111,6 +112,18 @@ impl Reader {
             rule.conclusions.push(conclusion.map_err(|problem| problem.at(&column_place(label(column))))?);
         }
         Ok(rule)
+    }
+
+    fn tests(&mut self, column: &Column, cell: &str) -> Result<Tests, Problem> {
+        let known = self.mentions.len();
+        let mut tests = self.feel(cell, |parser| parser.whole_tests())?;
+        let names_input = self.mentions[known..].iter().any(|name| [alias(column), &column.name].contains(&&**name));
+        tests.options.iter_mut().for_each(|test| test.names_input = names_input);
+        if has_decimal_comma(cell) {
+            let advice = "a vírgula separa dois testes; para casas decimais, use ponto";
+            self.warn("decimal_comma", format!("em '{}', {advice}", excerpt(cell)));
+        }
+        Ok(tests)
     }
 
     fn conclusion(&mut self, cell: &str, is_juel: bool) -> Result<Option<Node>, Problem> {
@@ -126,6 +139,20 @@ fn label(column: &Column) -> &str {
     column.label.as_deref().unwrap_or(&column.name)
 }
 
+fn alias(column: &Column) -> &str {
+    column.variable.as_deref().unwrap_or("cellInput")
+}
+
+/// `> 1000,50` and `10,05` are valid, as two tests, but were hardly meant so. `1,2` may well be.
+fn has_decimal_comma(cell: &str) -> bool {
+    let is_digit = |it: char| it.is_ascii_digit();
+    let is_split = |(whole, fraction): (&str, &str)| {
+        let is_padded = fraction.strip_prefix('0').is_some_and(|rest| rest.starts_with(is_digit));
+        whole.ends_with(is_digit) && fraction.starts_with(is_digit) && (is_padded || whole.contains(['<', '>']))
+    };
+    !cell.contains(['"', '(']) && cell.split(',').zip(cell.split(',').skip(1)).any(is_split)
+}
+
 fn kind(column: &Column) -> Type {
     column.type_ref.as_deref().map_or(Type::Any, Type::named)
 }
@@ -138,7 +165,7 @@ fn quoting(cell: &str, parsed: Result<Expression, esteira_expr::Error>) -> Resul
 fn listed(values: &str, kind: &Type) -> Tests {
     let test = |value: &str| {
         let value = juel::convert(&value.into(), kind).unwrap_or_default();
-        crate::feel::ast::Test { node: Node::Constant(value), is_condition: false }
+        Node::Constant(value).into()
     };
     Tests { is_negated: false, options: esteira_expr::listed(values).map(test).collect() }
 }

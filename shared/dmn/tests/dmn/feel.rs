@@ -105,3 +105,15 @@ fn bad_syntax_and_external_functions_are_refused() {
         assert_eq!(feel(source, "{}").unwrap_err().code, "invalid_expression", "{source}");
     }
 }
+
+#[test]
+fn a_text_is_read_as_a_date_where_only_a_date_would_do() {
+    gives(
+        r#"{"v": "2030-01-01", "prazo": "P10D"}"#,
+        &[
+            (r#"[today() - v, v + duration("P30D"), v - @"P1M"]"#, r#"["P30D","2030-01-31","2029-12-01"]"#),
+            (r#"[v.year, prazo.days, prazo < @"P11D", "2030-01-03" - v]"#, r#"[2030,10,true,"P2D"]"#),
+            (r#"[v + prazo, "a" - v, "a".year, v + 1]"#, r#"["2030-01-01P10D",null,null,null]"#),
+        ],
+    );
+}

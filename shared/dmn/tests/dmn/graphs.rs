@@ -62,3 +62,51 @@ fn what_could_not_run_is_refused_at_once() {
         assert_eq!(esteira_dmn::read(file("", &content).as_bytes()).unwrap_err().code, "invalid_decision", "{content}");
     }
 }
+
+#[test]
+fn a_callers_variable_hides_a_result_only_if_it_is_a_declared_input() {
+    let table = table("", "", &[("< y", "5")]).replace(r#"id="d""#, r#"id="d" name="Taxa""#);
+    let decisions = table + &requiring("e", "d", "[y, d]");
+    let value = |content: &str, x| {
+        evaluate(&file("", content), "e", &format!(r#"{{"x": {x}, "y": 99, "d": 99}}"#)).unwrap().value
+    };
+    assert_eq!([value(&decisions, 1), value(&decisions, 100)], [json!([5, 5]), json!([null, null])]);
+    assert_eq!(value(&(decisions + r#"<inputData name="y"/>"#), 1), json!([99, 5]));
+}
+
+#[test]
+fn a_required_table_of_many_hits_gives_a_list_for_each_output() {
+    let one = table("hitPolicy='COLLECT'", "", &[("-", "5"), ("-", "7")]);
+    let two = one
+        .replace("</output>", r#"</output><output name="z"/>"#)
+        .replace("</rule>", &(text("outputEntry", "1") + "</rule>"));
+    for table in [one, two] {
+        assert_eq!(evaluate(&file("", &(table + &requiring("e", "d", "sum(y)"))), "e", "{}").unwrap().value, 12);
+    }
+}
+
+#[test]
+fn the_output_of_an_unmatched_juel_table_is_missing() {
+    let table = table("", "", &[("> 10", "5")]).replace(r#"name="y""#, r#"name="y" typeRef="number""#);
+    let file = file(FLOWABLE, &(table + &requiring("e", "d", "${x * y}")));
+    assert_eq!(evaluate(&file, "e", r#"{"x": 11}"#).unwrap().value, 55);
+    let problem = evaluate(&file, "e", r#"{"x": 1}"#).unwrap_err();
+    assert!(problem.message.ends_with("a variável 'y' não existe."), "{problem}");
+}
+
+#[test]
+fn a_result_that_is_declared_a_date_may_come_as_a_text() {
+    let date = format!(r#"<decision id="d"><variable name="d" typeRef="date"/>{}</decision>"#, text("literalExpression", "v"));
+    let file = file("", &(date + &requiring("e", "d", "d instance of date")));
+    assert_eq!(evaluate(&file, "e", r#"{"v": "2030-01-01"}"#).unwrap().value, true);
+}
+
+#[test]
+fn a_result_that_lacks_a_member_of_its_type_is_null() {
+    let item = r#"<itemDefinition name="t"><itemComponent name="a"/><itemComponent name="b"/></itemDefinition>"#;
+    let decision = format!(
+        r#"<decision id="d"><variable name="d" typeRef="t"/>{}</decision>"#,
+        text("literalExpression", "{a: 1}")
+    );
+    assert_eq!(evaluate(&file("", &(decision + item)), "d", "{}").unwrap().value, Value::Null);
+}

@@ -109,3 +109,96 @@ fn rules_are_replaced_in_a_file_with_prefixes_and_any_encoding() {
     assert_eq!(Sheet::of(&edited, "d").unwrap().unwrap().rules, rules);
     assert_eq!(evaluate(str::from_utf8(&edited).unwrap(), "d", r#"{"x": 0}"#).unwrap().value, 7);
 }
+
+fn value(vendor: &str, table: &str, variables: &str) -> Result<Value, &'static str> {
+    evaluate(&file(vendor, table), "d", variables).map(|outcome| outcome.value).map_err(|problem| problem.code)
+}
+
+/// 1 where the cell matches, and 0 otherwise.
+fn testing(cell: &str) -> String {
+    table("hitPolicy='FIRST'", "", &[(cell, "1"), ("-", "0")])
+}
+
+#[test]
+fn a_juel_cell_tests_the_whole_input_expression() {
+    let table = testing("== false").replace(">x<", ">a || b<");
+    assert_eq!(value("", &table, r#"{"a": true, "b": true}"#), Ok(json!(0)));
+    assert_eq!(value("", &table, r#"{"a": false, "b": false}"#), Ok(json!(1)));
+}
+
+#[test]
+fn a_feel_cell_may_be_a_condition_that_names_its_input() {
+    let named = |cell| testing(cell).replace("<input>", r#"<input xmlns:c="c" c:inputVariable="it">"#);
+    for (table, hit, miss) in [
+        (testing("x > 5"), "9", "1"),
+        (testing(r#"contains(x, "S")"#), r#""SP""#, r#""RJ""#),
+        (testing("cellInput > 5"), "9", "1"),
+        (named("it > 5"), "9", "1"),
+        (testing("x = false"), "false", "true"),
+        (named("not(it)"), "false", "true"),
+        (testing("no"), "false", "true"),
+        (testing("true"), "true", "1"),
+    ] {
+        let answers = [hit, miss].map(|x| value("", &table, &format!(r#"{{"x": {x}, "no": false}}"#)));
+        assert_eq!(answers, [Ok(json!(1)), Ok(json!(0))], "{table}");
+    }
+}
+
+#[test]
+fn a_cell_that_is_said_to_be_juel_is_never_read_as_something_else() {
+    let marked = |cell| testing(cell).replace("<inputEntry>", r#"<inputEntry expressionLanguage="juel">"#);
+    for vendor in ["", FLOWABLE] {
+        assert_eq!(value(vendor, &marked("x > 5"), r#"{"x": 9}"#), Err("invalid_decision"));
+        for cell in ["${x > 5}", "9"] {
+            assert_eq!(value(vendor, &marked(cell), r#"{"x": 9}"#), Ok(json!(1)));
+        }
+    }
+    let literal = r#"<decision id="d"><literalExpression expressionLanguage="juel"><text>x == 9</text></literalExpression></decision>"#;
+    assert_eq!(value("", literal, r#"{"x": 9}"#), Ok(json!(true)));
+}
+
+#[test]
+fn only_output_cells_see_an_outputs_initial_value() {
+    let summing = table("hitPolicy='COLLECT'", "", &[("< 5", "y + 1"), ("< 6", "y + 1")])
+        .replace(r#"name="y""#, r#"name="y" typeRef="number""#);
+    assert_eq!(value(FLOWABLE, &summing, r#"{"x": 1}"#), Ok(json!([1, 2])));
+    let problem = evaluate(&file(FLOWABLE, &summing.replace(">x<", ">y<")), "d", "{}").unwrap_err();
+    assert!(problem.message.ends_with("a variável 'y' não existe."), "{problem}");
+}
+
+#[test]
+fn an_output_must_be_of_its_columns_type() {
+    let typed = |kind, cell| table("", "", &[("-", cell)]).replace(r#"name="y""#, &format!("name='y' typeRef='{kind}'"));
+    for vendor in ["", FLOWABLE] {
+        assert_eq!(value(vendor, &typed("number", r#""abc""#), "{}"), Err("invalid_value"));
+        assert_eq!(value(vendor, &typed("boolean", r#""sim""#), "{}"), Err("invalid_value"));
+        assert_eq!(value(vendor, &typed("date", r#""2030-01-01""#), "{}"), Ok(json!("2030-01-01")));
+    }
+}
+
+#[test]
+fn a_date_may_have_a_time_in_a_file_of_camunda_7() {
+    let table = testing(r#"< date and time("2027-01-01T00:00:00")"#)
+        .replace("<inputExpression>", "<inputExpression typeRef='date'>");
+    let variables = r#"{"x": "2026-05-01T10:00:00"}"#;
+    assert_eq!(value(r#"namespace="http://camunda.org/schema/1.0/dmn""#, &table, variables), Ok(json!(1)));
+    assert_eq!(value("", &table, variables), Err("invalid_value"));
+}
+
+#[test]
+fn neither_a_count_of_none_nor_a_default_is_a_hit_but_both_set_their_output() {
+    let count = table("hitPolicy='COLLECT' aggregation='COUNT'", "", &RULES[..1]);
+    for table in [count, table("", &text("defaultOutputEntry", "0"), &RULES[..1])] {
+        let outcome = evaluate(&file("", &table), "d", r#"{"x": 99}"#).unwrap();
+        assert_eq!((Value::from(outcome.variables), outcome.has_hit), (json!({"y": 0}), false));
+        assert!(evaluate(&file("", &table), "d", r#"{"x": 1}"#).unwrap().has_hit);
+    }
+}
+
+#[test]
+fn a_decimal_comma_is_a_warning() {
+    for (cell, is_suspect) in [("> 1000,50", true), ("10,05", true), ("1,2", false), ("< 1, 5", false), ("1,0", false)] {
+        let warnings = esteira_dmn::read(file("", &testing(cell)).as_bytes()).unwrap().warnings;
+        assert_eq!(warnings.iter().any(|it| it.code == "decimal_comma"), is_suspect, "{cell}");
+    }
+}

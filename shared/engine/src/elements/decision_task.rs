@@ -45,8 +45,7 @@ impl DecisionTask {
         let (view, budget) = run.view(&mut path)?;
         let outcome = decision.evaluate(&view, budget);
         let outcome = outcome.map_err(|it| Failure::at(&node.id, it.code, it.message.trim_end_matches('.')))?;
-        let has_no_hit = outcome.results.is_empty() && decision.kind() != esteira_dmn::Kind::Expression;
-        if has_no_hit && run.text(&mut path, self.fails_on_no_hits.as_ref())?.is_some_and(|it| is_true(&it)) {
+        if !outcome.has_hit && run.text(&mut path, self.fails_on_no_hits.as_ref())?.is_some_and(|it| is_true(&it)) {
             return Err(Failure::at(&node.id, "no_rule_matched", format!("nenhuma regra de '{key}' se aplica")));
         }
         let variables = match &self.result_variable {

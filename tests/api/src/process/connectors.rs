@@ -54,7 +54,9 @@ async fn a_decision_step_sets_its_outputs_and_records_the_rules_that_fired(world
         firm.admin.post("/api/a/instances", json!({"definitionKey": "filing", "variables": {"total": total}})).await
     };
     start(2_000).await.fails(400, "decision_not_found");
-    firm.admin.upload("/api/a/decisions", dmn(&discount("discount").replace("&lt; 1000", "[1..1000)"))).await.is(201);
+    let default = r#"name="amount"><defaultOutputEntry><text>0</text></defaultOutputEntry></output>"#;
+    let table = discount("discount").replace("&lt; 1000", "[1..1000)").replace(r#"name="amount"/>"#, default);
+    firm.admin.upload("/api/a/decisions", dmn(&table)).await.is(201);
     start(0).await.fails(400, "no_rule_matched");
     let instance = start(2_000).await.is(201);
     let amount = &instance["variables"]["amount"];

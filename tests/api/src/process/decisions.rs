@@ -126,7 +126,48 @@ async fn a_tenant_copies_a_template_and_keeps_its_copy(world: &World) {
     firm.admin.post(&copy, json!({})).await.fails(404, "template_not_found");
 }
 
+async fn new_xml_neither_rolls_back_nor_revives_the_other_decisions_of_its_file(world: &World) {
+    let firm = world.firm().await;
+    let file = |keys: &[&str]| dmn(&keys.iter().map(|key| literal(key, "1")).collect::<String>());
+    firm.admin.upload(DECISIONS, file(&["discount", "kept", "gone", "moved"])).await.is(201);
+    firm.admin.delete(&format!("{DECISIONS}/gone")).await.is(204);
+    firm.admin.upload(DECISIONS, dmn(&literal("moved", "2"))).await.is(201);
+    let xml = file(&["discount", "kept", "gone", "moved", "new"]);
+    let edited = firm.admin.json("PUT", DISCOUNT, json!({"xml": xml})).await.ok();
+    assert_eq!(column(&edited["decisions"], "key"), json!(["discount", "kept", "new"]));
+    assert_eq!(value(&firm.admin, "moved", 0).await, 2);
+    firm.admin.get(&format!("{DECISIONS}/gone")).await.fails(404, "decision_not_found");
+}
+
+async fn an_edit_changes_a_tables_language_only_when_it_says_so(world: &World) {
+    let firm = world.firm().await;
+    firm.admin.upload(DECISIONS, dmn(&discount("discount"))).await.is(201);
+    let rules = json!([{"inputs": ["== 1"], "outputs": ["7"]}]);
+    firm.admin.json("PUT", DISCOUNT, json!({"rules": rules})).await.fails(400, "language_changed");
+    assert_has(&firm.admin.get(DISCOUNT).await.ok(), json!({"version": 1, "table": {"language": "FEEL"}}));
+    firm.admin.json("PUT", DISCOUNT, json!({"rules": rules, "language": "JUEL"})).await.ok();
+    assert_has(&firm.admin.get(DISCOUNT).await.ok(), json!({"version": 2, "table": {"language": "JUEL"}}));
+}
+
+async fn the_audit_log_names_what_was_deployed_and_removed(world: &World) {
+    let firm = world.firm().await;
+    firm.admin.upload(DECISIONS, dmn(&(discount("discount") + &literal("rate", "1")))).await.is(201);
+    firm.admin.delete(DISCOUNT).await.is(204);
+    let details = column(&firm.admin.get("/api/a/audit-log?resource=decisions").await.ok(), "details");
+    let deployed = json!({"versions": {"discount": 1, "rate": 1}, "total": 2});
+    assert_eq!(details, json!([{"versions": {"discount": 1}, "total": 1}, deployed]));
+}
+
+async fn a_key_that_a_route_would_hide_is_refused(world: &World) {
+    let file = dmn(&literal("from-template", "1"));
+    world.firm().await.admin.upload(DECISIONS, file).await.fails(400, "invalid_decision");
+}
+
 on_both_stores!(
+    new_xml_neither_rolls_back_nor_revives_the_other_decisions_of_its_file,
+    an_edit_changes_a_tables_language_only_when_it_says_so,
+    the_audit_log_names_what_was_deployed_and_removed,
+    a_key_that_a_route_would_hide_is_refused,
     a_deployed_table_answers_with_its_value_rows_and_rules,
     a_bad_cell_deploys_nothing_and_an_overlap_is_a_warning,
     rules_or_xml_make_a_new_version_and_the_old_ones_stay,
