@@ -14,7 +14,8 @@ ANA = {"email": "Ana@example.com", "email_verified": True}
 class Installation:
     def __init__(self, url, provider):
         self.anyone, self.admin, self.provider = Client(url), new_tenant(url), provider
-        self.ana = self.admin.post("/api/a/members", {"email": "ana@example.com", "role": "USER", "firstName": "Ana"})
+        self.admin.post("/api/a/members", {"email": "ana@example.com", "role": "USER", "firstName": "Ana"})
+        [self.ana] = self.admin.call("GET", "/api/admin/users?search=ana@")["content"]
 
     def authorize(self, subject, claims):
         """What the browser holds once the provider has sent it back."""
@@ -56,7 +57,7 @@ def test_a_verified_address_signs_its_account_in_and_a_code_works_once(sso):
     held = sso.authorize("ana", ANA)
     tokens = sso.finish(held)
     ana = Client(sso.anyone.url, tokens["accessToken"])
-    assert ana.post("/api/auth/select-tenant", {"tenantSlug": "acme"})["user"]["id"] == sso.ana["userId"]
+    assert ana.post("/api/auth/select-tenant", {"tenantSlug": "acme"})["user"]["id"] == sso.ana["id"]
     assert sso.admin.get("/api/admin/audit-log")["content"][0]["actor"]["credential"] == "SSO"
     assert sso.finish(held) == (401, "sso_failed")
 
@@ -65,7 +66,7 @@ def test_unverified_unknown_and_deactivated_addresses_are_refused(sso):
     assert sso.sign_in("ana", ANA | {"email_verified": False}) == (403, "sso_email_unverified")
     assert sso.sign_in("ana", {"email": ANA["email"]}) == (403, "sso_email_unverified")
     assert sso.sign_in("bia", ANA | {"email": "bia@example.com"}) == (403, "sso_no_account")
-    sso.admin.call("DELETE", f"/api/admin/users/{sso.ana['userId']}")
+    sso.admin.call("DELETE", f"/api/admin/users/{sso.ana['id']}")
     assert sso.sign_in("ana", ANA) == (403, "sso_no_account")
 
 

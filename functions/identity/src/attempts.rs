@@ -8,7 +8,10 @@ use esteira_store::Db;
 
 const WINDOW: Duration = Duration::from_secs(15 * 60);
 
+/// Of one address from one network, so that a stranger's guesses do not keep its owner out.
 pub const FAILED_LOGINS: Limit = Limit { name: "failed-logins", most: 10 };
+/// Against guessing one password from many networks.
+pub const FAILED_LOGINS_OF_ADDRESS: Limit = Limit { name: "failed-logins-of-address", most: 100 };
 /// Against trying one password on many addresses. A whole office may share a network.
 pub const FAILED_LOGINS_OF_NETWORK: Limit = Limit { name: "failed-logins-of-network", most: 100 };
 pub const RESET_MAILS: Limit = Limit { name: "reset-mails", most: 3 };

@@ -6,7 +6,7 @@ use esteira_http::Authenticate;
 use esteira_store::{Db, Storage, Stored};
 use jiff::Timestamp;
 
-use crate::keys::{self, Allowance, Scopes};
+use crate::keys::{self, Allowance, Allowances, Scopes};
 use crate::members::seat_of;
 use crate::tenants::require_tenant;
 use crate::tokens::{Purpose, Tokens};
@@ -18,17 +18,24 @@ pub struct Authenticator {
     pub(crate) tokens: Tokens,
     people: RecentCredentials<Arc<Caller>>,
     keys: RecentCredentials<Arc<KnownKey>>,
+    allowances: Allowances,
 }
 
 struct KnownKey {
     caller: Arc<Caller>,
     scopes: Scopes,
-    allowance: Allowance,
+    allowance: Arc<Allowance>,
 }
 
 impl Authenticator {
     pub fn new(storage: &Storage, tokens: Tokens) -> Self {
-        Self { platform: storage.platform(), tokens, people: Default::default(), keys: Default::default() }
+        Self {
+            platform: storage.platform(),
+            tokens,
+            people: Default::default(),
+            keys: Default::default(),
+            allowances: Default::default(),
+        }
     }
 
     /// After someone's standing has changed, so that at least this server acts on it at once.
@@ -62,7 +69,7 @@ impl Authenticator {
         }
         let seat =
             Seat { tenant: tenant.selected()?, role: key.role.into(), clearance: key.clearance, process_roles: vec![] };
-        let allowance = Allowance::of(&key);
+        let allowance = self.allowances.of(&key).await?;
         let (user, credential) = (UserId(key.id.0), Credential::ApiKey { name: key.name });
         let caller = Arc::new(Caller { user, email: String::new(), credential, super_admin: false, seat: Some(seat) });
         let known = Arc::new(KnownKey { caller, scopes: key.scopes, allowance });

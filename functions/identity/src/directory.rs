@@ -16,8 +16,9 @@ impl Directory {
         Self { platform: storage.platform() }
     }
 
+    /// Not one who is pending, or giving them a task would tell the tenant about their account.
     pub async fn is_member(&self, tenant: TenantId, user: UserId) -> Result<bool> {
-        Ok(self.platform.get::<Membership>(&(tenant, user)).await?.is_some())
+        Ok(self.platform.get::<Membership>(&(tenant, user)).await?.is_some_and(|member| member.pending.is_none()))
     }
 
     /// The id and address of the account that has either as `name`, and whether it is an active member of `tenant`.

@@ -62,9 +62,12 @@ pub fn name(text: &str, _: &()) -> garde::Result {
 }
 
 pub fn email(text: &str, _: &()) -> garde::Result {
-    let plain =
-        |part: &str| !part.is_empty() && !part.contains(|c: char| c == '@' || c.is_whitespace() || c.is_control());
-    let whole = text.trim().split_once('@').is_some_and(|(user, host)| plain(user) && plain(host));
+    let dotted = |text: &str, symbols: &str| {
+        text.split('.').all(|part| !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() || symbols.contains(c)))
+    };
+    let is_host = |host: &str| dotted(host, "-") && host.split('.').all(|label| label.trim_matches('-') == label);
+    let whole =
+        text.trim().split_once('@').is_some_and(|(user, host)| dotted(user, "!#$%&'*+-/=?^_`{|}~") && is_host(host));
     ensure(whole && text.len() <= 254, "não é um endereço de e-mail")
 }
 

@@ -57,7 +57,11 @@ impl Sheet {
             type_ref: child(input, "inputExpression").and_then(|it| owned(it, "typeRef")),
             values: part(input, "inputValues"),
             default: None,
-            variable: input.attributes().find(|it| it.name() == "inputVariable").and_then(|it| xml::non_blank(it.value())).map(str::to_owned),
+            variable: input
+                .attributes()
+                .find(|it| it.name() == "inputVariable")
+                .and_then(|it| xml::non_blank(it.value()))
+                .map(str::to_owned),
         };
         let output = |output| Column {
             name: owned(output, "name").unwrap_or_default(),

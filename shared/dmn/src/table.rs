@@ -229,9 +229,7 @@ impl Run<'_> {
             // The type is that of the count.
             Policy::Aggregate(Aggregation::Count) => value,
             // A column may carry the type of the whole list that its policy gives.
-            _ if !matches!(value, Value::List(_)) => {
-                self.admit(value, &output.kind)?.single().clone()
-            }
+            _ if !matches!(value, Value::List(_)) => self.admit(value, &output.kind)?.single().clone(),
             _ => self.admit(value, &output.kind)?,
         };
         match &output.values {

@@ -1,16 +1,37 @@
 //! A key's requests in each minute of the clock, counted in the store so that the limit holds across servers.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use esteira_core::{Error, ErrorKind, Result, later};
 use esteira_store::Db;
 use parking_lot::Mutex;
+use quick_cache::sync::Cache;
 
 use super::records::{ApiKey, ApiKeyId};
 
 /// A server takes this share of the limit at a time, so a busy key costs about this many writes a minute.
 /// What a server takes and does not use is lost: the limit may come a little early, but never late.
 const SHARES: u32 = 100;
+
+const MOST_KEYS: usize = 10_000;
+
+/// By key and limit. They outlive the cached credentials, since a share that is dropped is lost.
+pub struct Allowances(Cache<(ApiKeyId, u32), Arc<Allowance>>);
+
+impl Default for Allowances {
+    fn default() -> Self {
+        Self(Cache::new(MOST_KEYS))
+    }
+}
+
+impl Allowances {
+    pub async fn of(&self, key: &ApiKey) -> Result<Arc<Allowance>> {
+        let (key, limit) = (key.id, key.rate_limit_per_minute);
+        let new = async { Ok(Arc::new(Allowance { key, limit, share: Mutex::default() })) };
+        self.0.get_or_insert_async(&(key, limit), new).await
+    }
+}
 
 pub struct Allowance {
     key: ApiKeyId,
@@ -27,10 +48,6 @@ struct Share {
 }
 
 impl Allowance {
-    pub fn of(key: &ApiKey) -> Self {
-        Self { key: key.id, limit: key.rate_limit_per_minute, share: Mutex::default() }
-    }
-
     pub async fn spend(&self, platform: &Db) -> Result<()> {
         if self.limit == 0 {
             return Ok(());

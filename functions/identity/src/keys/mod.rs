@@ -7,7 +7,7 @@ mod scopes;
 mod service;
 mod views;
 
-pub use allowance::Allowance;
+pub use allowance::{Allowance, Allowances};
 pub use records::{ApiKey, find_by_secret};
 pub use routes::routes;
 pub use scopes::Scopes;

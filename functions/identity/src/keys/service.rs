@@ -8,6 +8,7 @@ use esteira_store::{Db, retry, trail};
 use super::records::{ApiKey, ApiKeyId, KEYS};
 use super::views::{KeyChange, KeyView, NewKey};
 use crate::Authenticator;
+use crate::sessions::require_live_session;
 
 const DEFAULT_RATE_LIMIT: u32 = 100;
 
@@ -22,6 +23,7 @@ impl Keys {
     }
 
     pub async fn create(&self, admin: &Admin, new: Valid<NewKey>) -> Result<KeyView> {
+        require_live_session(&self.platform, admin).await?;
         trail::note(&*new);
         let new = new.into_inner();
         let mut key = self.platform.draft(ApiKey {
@@ -49,6 +51,7 @@ impl Keys {
     }
 
     pub async fn change(&self, admin: &Admin, id: ApiKeyId, change: Valid<KeyChange>) -> Result<KeyView> {
+        require_live_session(&self.platform, admin).await?;
         trail::note(&*change);
         self.update(admin, id, |key| {
             set(&mut key.name, &change.name);
@@ -63,6 +66,7 @@ impl Keys {
 
     /// The id stays, and with it the key's idempotency keys: a start repeated with the new secret is not doubled.
     pub async fn rotate(&self, admin: &Admin, id: ApiKeyId) -> Result<KeyView> {
+        require_live_session(&self.platform, admin).await?;
         self.update(admin, id, |key| Some(key.renew())).await
     }
 

@@ -26,9 +26,25 @@ pub struct Membership {
     pub clearance: Clearance,
     #[serde(default)]
     pub process_roles: BTreeSet<String>,
+    /// Until the invited person first selects the tenant, this is all that the tenant knows of them.
+    #[serde(default)]
+    pub pending: Option<Invitee>,
+}
+
+/// As the admin typed it.
+#[derive(Serialize, Deserialize)]
+pub struct Invitee {
+    pub email: String,
+    pub first_name: String,
+    pub last_name: Option<String>,
 }
 
 impl Membership {
+    pub fn new(platform: &Db, tenant: TenantId, user: UserId, role: Role) -> Self {
+        let (id, clearance, process_roles) = (platform.clock().new_id(), Default::default(), Default::default());
+        Self { id, tenant, user, role, clearance, process_roles, pending: None }
+    }
+
     pub fn clearance_in_force(&self) -> Clearance {
         if self.role == Role::Admin { Clearance::Restricted } else { self.clearance }
     }

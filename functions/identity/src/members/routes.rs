@@ -5,7 +5,7 @@ use esteira_core::{TenantId, Valid};
 use esteira_http::{ApiResult, Auth, Body, Created, Json, NoContent, OpenApiRouter, Path, created, routes};
 
 use super::records::MembershipId;
-use super::service::Roster;
+use super::roster::Roster;
 use super::views::{Invitation, MemberChange, MemberView, NewMember, ProcessRoleView, RoleChange};
 use crate::{Group, Identity};
 
@@ -54,7 +54,7 @@ async fn change_tenant_member_role(
     Path((tenant, id)): Path<(TenantId, MembershipId)>,
     Body(change): Body<RoleChange>,
 ) -> ApiResult<MemberView> {
-    let change = Valid::new(MemberChange { role: Some(change.role), ..Default::default() })?;
+    let change = Valid::new(MemberChange::of_role(change.role))?;
     Ok(Json(identity.members.change(Roster::any(&admin, tenant), id, change).await?))
 }
 
@@ -76,6 +76,8 @@ async fn list_members(identity: Group, Auth(manager): Auth<Manager>) -> ApiResul
 }
 
 /// Add someone to the selected tenant by e-mail address. Whoever has no account is mailed a link to choose a password.
+///
+/// The member is pending until they first select the tenant, and until then may be invited again.
 #[utoipa::path(post, path = "/api/a/members", request_body = Invitation, responses((status = 201, body = MemberView)))]
 async fn invite_member(identity: Group, Auth(admin): Auth<Admin>, Body(new): Body<Invitation>) -> Created<MemberView> {
     created(identity.members.invite(&admin, new).await?)

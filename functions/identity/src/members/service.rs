@@ -3,42 +3,19 @@ use std::sync::Arc;
 
 use esteira_core::patch::set;
 use esteira_core::rights::{Admin, Manager, Member, SuperAdmin, TenantAccess};
-use esteira_core::{Error, Result, Role, TenantId, UserId, Valid, normal_name};
-use esteira_outbound::mail::{self, Mail};
-use esteira_store::{Db, Stored, Tx, retry, trail};
+use esteira_core::{Error, Result, Role, TenantId, Valid, normal_name};
+use esteira_store::trail::{self, Verb};
+use esteira_store::{Db, Stored, retry};
 
+use super::invitations::{invite, veil_if_pending};
 use super::records::{Membership, MembershipId, memberships_of};
+use super::roster::Roster;
 use super::views::{Invitation, MemberChange, MemberView, NewMember, ProcessRoleView};
 use crate::Authenticator;
 use crate::attempts::INVITATIONS;
-use crate::recovery::{Occasion, ask_for_link};
+use crate::sessions::require_live_session;
 use crate::tenants::require_tenant;
-use crate::users::{User, find_by_email, require_user};
-
-/// The right to manage one tenant's members, which its admins and every super admin have.
-pub struct Roster {
-    tenant: TenantId,
-    /// An admin, who may not step down: that could leave the tenant with none.
-    kept: Option<UserId>,
-}
-
-impl Roster {
-    pub fn own(admin: &Admin) -> Self {
-        Self { tenant: admin.tenant_id(), kept: (!admin.super_admin).then_some(admin.user) }
-    }
-
-    pub fn any(_: &SuperAdmin, tenant: TenantId) -> Self {
-        Self { tenant, kept: None }
-    }
-
-    fn let_step_down(&self, member: &Membership) -> Result<()> {
-        if self.kept == Some(member.user) {
-            let message = "Você não pode retirar o seu próprio papel de Admin. Peça a outro Admin.";
-            return Err(Error::conflict("own_admin_role", message));
-        }
-        Ok(())
-    }
-}
+use crate::users::{User, require_user};
 
 pub struct Members {
     platform: Db,
@@ -50,29 +27,26 @@ impl Members {
         Self { platform, authenticator }
     }
 
-    pub async fn add(&self, _: &SuperAdmin, tenant: TenantId, new: Valid<NewMember>) -> Result<MemberView> {
+    pub async fn add(&self, admin: &SuperAdmin, tenant: TenantId, new: Valid<NewMember>) -> Result<MemberView> {
         require_tenant(&self.platform, tenant).await?;
+        self.begin_grant(&Roster::any(admin, tenant), &MemberChange::of_role(new.role)).await?;
         retry(|| async {
             let user = require_user(&self.platform, new.user_id).await?.into_inner();
-            join(self.platform.tx(), tenant, user, new.role).await
+            if self.platform.get::<Membership>(&(tenant, user.id)).await?.is_some() {
+                return Err(already_member());
+            }
+            let member = self.platform.draft(Membership::new(&self.platform, tenant, user.id, new.role));
+            self.platform.save(&member).await?;
+            Ok(MemberView::new(member.into_inner(), user))
         })
         .await
     }
 
-    /// An admin never chooses anyone's password: the account is the person's own, and other tenants may add it too.
     pub async fn invite(&self, admin: &Admin, new: Valid<Invitation>) -> Result<MemberView> {
+        self.begin_grant(&Roster::own(admin), &MemberChange::of_role(new.role)).await?;
         let tenant = require_tenant(&self.platform, admin.tenant_id()).await?;
         INVITATIONS.spend(&self.platform, tenant.id).await?;
-        retry(|| async {
-            let mut tx = self.platform.tx();
-            let user = match find_by_email(&self.platform, &new.email).await? {
-                Some(user) => user.into_inner(),
-                None => User::new(&self.platform, &new.email, &new.first_name, &new.last_name).insert(&mut tx),
-            };
-            welcome(&mut tx, &user, &tenant.name);
-            join(tx, tenant.id, user, new.role).await
-        })
-        .await
+        retry(|| invite(&self.platform, &tenant, &new)).await
     }
 
     pub async fn of_tenant(&self, _: &SuperAdmin, tenant: TenantId) -> Result<Vec<MemberView>> {
@@ -84,13 +58,17 @@ impl Members {
         self.list(manager.tenant_id()).await
     }
 
-    pub async fn change(&self, roster: Roster, id: MembershipId, change: Valid<MemberChange>) -> Result<MemberView> {
-        trail::also_in_tenant(roster.tenant);
-        trail::note(&*change);
+    pub async fn change(
+        &self,
+        roster: Roster<'_>,
+        id: MembershipId,
+        change: Valid<MemberChange>,
+    ) -> Result<MemberView> {
+        self.begin_grant(&roster, &change).await?;
         retry(|| async {
-            let mut member = self.require(&roster, id).await?;
+            let (mut tx, mut member) = (self.platform.tx(), self.require(&roster, id).await?);
             if change.role.is_some_and(|role| role != Role::Admin) {
-                roster.let_step_down(&member)?;
+                roster.keep_an_admin(&mut tx, &member).await?;
             }
             set(&mut member.role, &change.role);
             set(&mut member.clearance, &change.clearance);
@@ -98,19 +76,23 @@ impl Members {
                 member.process_roles = names.iter().map(|name| normal_name(name)).collect();
             }
             let user = require_user(&self.platform, member.user).await?;
-            self.platform.save(&member).await?;
+            veil_if_pending(&member, Verb::Updated);
+            tx.save(&member);
+            tx.commit().await?;
             self.authenticator.forget();
             Ok(MemberView::new(member.into_inner(), user.into_inner()))
         })
         .await
     }
 
-    pub async fn remove(&self, roster: Roster, id: MembershipId) -> Result<()> {
+    pub async fn remove(&self, roster: Roster<'_>, id: MembershipId) -> Result<()> {
         trail::also_in_tenant(roster.tenant);
         retry(|| async {
-            let member = self.require(&roster, id).await?;
-            roster.let_step_down(&member)?;
-            self.platform.delete(&member).await
+            let (mut tx, member) = (self.platform.tx(), self.require(&roster, id).await?);
+            roster.keep_an_admin(&mut tx, &member).await?;
+            veil_if_pending(&member, Verb::Deleted);
+            tx.delete(&member);
+            tx.commit().await
         })
         .await?;
         self.authenticator.forget();
@@ -126,6 +108,12 @@ impl Members {
         Ok(holders.into_iter().map(|(name, members)| ProcessRoleView { name, members }).collect())
     }
 
+    async fn begin_grant(&self, roster: &Roster<'_>, granted: &MemberChange) -> Result<()> {
+        trail::also_in_tenant(roster.tenant);
+        trail::note(granted);
+        require_live_session(&self.platform, roster.by).await
+    }
+
     async fn list(&self, tenant: TenantId) -> Result<Vec<MemberView>> {
         let memberships = memberships_of(&self.platform, tenant).await?;
         let ids: Vec<_> = memberships.iter().map(|membership| membership.user).collect();
@@ -133,7 +121,7 @@ impl Members {
         Ok(pairs.filter_map(|(membership, user)| Some(MemberView::new(membership, user?.into_inner()))).collect())
     }
 
-    async fn require(&self, roster: &Roster, id: MembershipId) -> Result<Stored<Membership>> {
+    async fn require(&self, roster: &Roster<'_>, id: MembershipId) -> Result<Stored<Membership>> {
         let not_found = || Error::not_found("member_not_found", "Membro não encontrado.");
         let all = memberships_of(&self.platform, roster.tenant).await?;
         let user = all.iter().find(|member| member.id == id).ok_or_else(not_found)?.user;
@@ -141,24 +129,6 @@ impl Members {
     }
 }
 
-fn welcome(tx: &mut Tx<'_>, user: &User, tenant: &str) {
-    if user.password_hash.is_none() && user.sso.is_none() {
-        ask_for_link(tx, &user.email, Occasion::Invitation(tenant.to_owned()));
-    } else if !user.deactivated {
-        let subject = format!("Esteira: Convite para {tenant}");
-        let text = format!("Você recebeu acesso a {tenant}. Entre com a conta que você já tem.\n");
-        mail::queue(tx, Mail { id: tx.db().clock().new_id(), to: user.email.clone(), subject, text });
-    }
-}
-
-/// Commit `tx` with the new membership.
-async fn join(mut tx: Tx<'_>, tenant: TenantId, user: User, role: Role) -> Result<MemberView> {
-    if tx.db().get::<Membership>(&(tenant, user.id)).await?.is_some() {
-        return Err(Error::conflict("already_member", "O usuário já é membro deste tenant."));
-    }
-    trail::also_in_tenant(tenant);
-    trail::note(&MemberChange { role: Some(role), ..Default::default() });
-    let (id, clearance, process_roles) = (tx.db().clock().new_id(), Default::default(), Default::default());
-    let membership = tx.insert(Membership { id, tenant, user: user.id, role, clearance, process_roles });
-    tx.commit().await.map(|()| MemberView::new(membership, user))
+pub(super) fn already_member() -> Error {
+    Error::conflict("already_member", "O usuário já é membro deste tenant.")
 }

@@ -5,7 +5,7 @@ use garde::Validate;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::records::{Membership, MembershipId};
+use super::records::{Invitee, Membership, MembershipId};
 use crate::users::User;
 
 /// An inbox reads one list for each.
@@ -19,7 +19,7 @@ pub struct NewMember {
     pub role: Role,
 }
 
-/// The names are used only when the address has no account yet.
+/// The names are shown while the member is pending, and then name an account that has no name of its own.
 #[derive(Deserialize, Validate, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Invitation {
@@ -51,6 +51,12 @@ pub struct MemberChange {
     pub process_roles: Option<Vec<String>>,
 }
 
+impl MemberChange {
+    pub fn of_role(role: Role) -> Self {
+        Self { role: Some(role), ..Default::default() }
+    }
+}
+
 fn process_role(name: &str, context: &()) -> garde::Result {
     valid::name(name, context)?;
     // A model separates its candidate groups with commas.
@@ -61,7 +67,8 @@ fn process_role(name: &str, context: &()) -> garde::Result {
 #[serde(rename_all = "camelCase")]
 pub struct MemberView {
     id: MembershipId,
-    user_id: UserId,
+    /// Null while the member is pending.
+    user_id: Option<UserId>,
     role: Role,
     /// `RESTRICTED` for an admin.
     clearance: Clearance,
@@ -69,16 +76,21 @@ pub struct MemberView {
     email: String,
     first_name: String,
     last_name: Option<String>,
-    /// False when the account has been deactivated.
+    /// False when the account has been deactivated, unless the member is pending.
     active: bool,
+    /// Invited, and has not selected the tenant yet. The address and the names are then those of the invitation.
+    pending: bool,
 }
 
 impl MemberView {
     pub fn new(membership: Membership, user: User) -> Self {
         let clearance = membership.clearance_in_force();
-        let Membership { id, role, process_roles, .. } = membership;
-        let User { id: user_id, email, first_name, last_name, deactivated, .. } = user;
-        Self { id, user_id, role, clearance, process_roles, email, first_name, last_name, active: !deactivated }
+        let Membership { id, role, process_roles, pending: invitee, .. } = membership;
+        let pending = invitee.is_some();
+        let (user_id, active) = ((!pending).then_some(user.id), pending || !user.deactivated);
+        let User { email, first_name, last_name, .. } = user;
+        let Invitee { email, first_name, last_name } = invitee.unwrap_or(Invitee { email, first_name, last_name });
+        Self { id, user_id, role, clearance, process_roles, email, first_name, last_name, active, pending }
     }
 }
 

@@ -6,7 +6,7 @@ use esteira_store::{Page, PageRequest};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::preferences::ChannelsByType;
+use super::preferences::{ChannelsByType, PreferencesChange};
 use super::records::{Notification, NotificationId};
 use crate::{Group, Identity};
 
@@ -68,15 +68,15 @@ async fn get_notification_preferences(identity: Group, Auth(person): Auth<Person
     Ok(Json(identity.notifications.preferences(&person).await?))
 }
 
-/// Change that, for the types that are sent.
+/// Change that, for the types and channels that are sent.
 #[utoipa::path(
-    patch, path = "/api/a/notifications/preferences", request_body = ChannelsByType,
+    patch, path = "/api/a/notifications/preferences", request_body = PreferencesChange,
     responses((status = 200, body = ChannelsByType)),
 )]
 async fn change_notification_preferences(
     identity: Group,
     Auth(person): Auth<Person>,
-    Body(choice): Body<ChannelsByType>,
+    Body(choice): Body<PreferencesChange>,
 ) -> ApiResult<ChannelsByType> {
     Ok(Json(identity.notifications.choose(&person, choice).await?))
 }

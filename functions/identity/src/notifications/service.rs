@@ -2,7 +2,7 @@ use esteira_core::rights::Person;
 use esteira_core::{Error, Result, Valid};
 use esteira_store::{Db, Page, PageRequest, Storage, Stored, retry, trail};
 
-use super::preferences::{ChannelsByType, Preferences};
+use super::preferences::{ChannelsByType, Preferences, PreferencesChange};
 use super::records::{Notification, NotificationId, READ, UNREAD};
 
 /// Each takes three of a commit's hundred writes.
@@ -45,11 +45,11 @@ impl Notifications {
         Ok(preferences_of(&self.storage.tenant(person), person).await?.chosen.with_defaults())
     }
 
-    pub async fn choose(&self, person: &Person, choice: Valid<ChannelsByType>) -> Result<ChannelsByType> {
+    pub async fn choose(&self, person: &Person, choice: Valid<PreferencesChange>) -> Result<ChannelsByType> {
         let (db, choice) = (self.storage.tenant(person), choice.into_inner());
         retry(|| async {
             let mut preferences = preferences_of(&db, person).await?;
-            preferences.chosen.0.extend(&choice.0);
+            preferences.chosen.apply(&choice);
             db.save(&preferences).await.map(|()| preferences.chosen.with_defaults())
         })
         .await

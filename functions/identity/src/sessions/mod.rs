@@ -9,5 +9,5 @@ mod views;
 pub use password_check::PasswordCheck;
 pub use records::{Session, SessionRoll, SuperAdminVisit};
 pub use routes::routes;
-pub use service::{Sessions, session_ended};
+pub use service::{Sessions, require_live_session, session_ended};
 pub use views::{HeldRole, Login, SessionTokens, TenantChoice};

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use esteira_core::rights::{Account, SuperAdmin};
-use esteira_core::{Error, Result, Seat, SessionId, UserId, Valid, later};
+use esteira_core::{Caller, Credential, Error, Result, Seat, SessionId, UserId, Valid, later};
 use esteira_http::Client;
 use esteira_store::trail::{self, Actor, Via};
 use esteira_store::{Db, Stored, retry};
@@ -9,7 +9,7 @@ use esteira_store::{Db, Stored, retry};
 use super::PasswordCheck;
 use super::records::{Session, SessionRoll, SuperAdminVisit};
 use super::views::{HeldRole, Login, Refresh, SessionTokens, TenantChoice};
-use crate::members::{seat_of, tenants_of};
+use crate::members::{accept_invitation, seat_of, tenants_of};
 use crate::tenants::TenantView;
 use crate::tokens::{Claims, Purpose, Tokens};
 use crate::users::User;
@@ -78,6 +78,7 @@ impl Sessions {
                 (session.rotated, session.expires) = (now, later(now, SESSION_LIFE));
                 self.platform.save(&session).await?;
             } else if claims.rotation + 1 != session.rotation || now > later(session.rotated, REUSE_GRACE) {
+                trail::acting(Actor { session_id: Some(session.id), ..user.acting(Via::Session) });
                 self.platform.delete(&session).await?;
                 return Err(session_ended());
             }
@@ -94,6 +95,7 @@ impl Sessions {
     pub async fn select_tenant(&self, caller: &Account, choice: Valid<TenantChoice>) -> Result<SessionTokens> {
         let (session, user) = self.live(caller.session).await?;
         let seat = seat_of(&self.platform, &user, &choice.tenant_slug).await??;
+        let user = accept_invitation(&self.platform, seat.tenant.id, user.id).await?.unwrap_or(user);
         if user.super_admin {
             trail::also_in_tenant(seat.tenant.id);
             let (id, at) = (self.platform.clock().new_id(), self.platform.now());
@@ -144,6 +146,12 @@ impl Sessions {
     async fn tenant_views(&self, user: UserId) -> Result<Vec<TenantView>> {
         Ok(tenants_of(&self.platform, user).await?.into_iter().map(Into::into).collect())
     }
+}
+
+/// An access token outlives its logout by up to an hour, in which it must not make access that lasts longer.
+pub async fn require_live_session(platform: &Db, caller: &Caller) -> Result<()> {
+    let Credential::Session(id) = &caller.credential else { return Err(session_ended()) };
+    platform.get::<Session>(id).await?.map(drop).ok_or_else(session_ended)
 }
 
 pub fn session_ended() -> Error {

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 pub const TENANTS: Index<TenantId> = Index::counted("tenants");
 
-#[derive(Clone, Copy, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum TenantStatus {
     Active,

@@ -64,6 +64,9 @@ impl Tenants {
             if change.slug.as_ref().is_some_and(|slug| *slug != tenant.slug) {
                 return Err(Error::invalid_field("slug", "não pode ser alterado"));
             }
+            if change.status.is_some_and(|status| status != tenant.status) {
+                return Err(Error::invalid_field("status", "use PATCH /api/admin/tenants/{id}/suspend ou /reactivate"));
+            }
             set(&mut tenant.name, &change.name);
             set(&mut tenant.timezone, &change.timezone);
             Ok(())

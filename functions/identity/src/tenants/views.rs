@@ -23,6 +23,9 @@ pub struct TenantChange {
     /// It may only repeat the tenant's own.
     #[garde(skip)]
     pub slug: Option<String>,
+    /// It may only repeat the tenant's own, which `/suspend` and `/reactivate` change.
+    #[garde(skip)]
+    pub status: Option<TenantStatus>,
     #[garde(inner(custom(valid::name)))]
     pub name: Option<String>,
     #[garde(inner(custom(valid::time_zone)))]

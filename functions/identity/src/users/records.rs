@@ -14,6 +14,9 @@ pub struct User {
     pub email: String,
     pub first_name: String,
     pub last_name: Option<String>,
+    /// An inviter typed it. The invitation that the person first accepts replaces it.
+    #[serde(default)]
+    pub name_is_provisional: bool,
     /// Absent until someone who was invited chooses a password.
     pub password_hash: Option<String>,
     pub super_admin: bool,
@@ -33,6 +36,13 @@ pub struct SsoLink {
     pub subject: String,
 }
 
+/// What a cached credential depends on. A new address and a deactivation both raise the generation.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Standing {
+    generation: u32,
+    super_admin: bool,
+}
+
 impl User {
     /// An account with no password, not stored yet.
     pub fn new(platform: &Db, email: &str, first_name: &str, last_name: &Option<String>) -> Self {
@@ -41,6 +51,7 @@ impl User {
             email: normal_name(email),
             first_name: first_name.to_owned(),
             last_name: last_name.clone(),
+            name_is_provisional: false,
             password_hash: None,
             super_admin: false,
             created: platform.now(),
@@ -56,6 +67,7 @@ impl User {
     }
 
     pub fn rename(&mut self, first_name: &Option<String>, last_name: &Option<String>) {
+        self.name_is_provisional &= first_name.is_none() && last_name.is_none();
         set(&mut self.first_name, first_name);
         set(&mut self.last_name, &last_name.clone().map(|name| (!name.trim().is_empty()).then_some(name)));
     }
@@ -72,6 +84,10 @@ impl User {
     /// For the audit log, where no access token says who acts.
     pub fn acting(&self, credential: Via) -> Actor {
         Actor { id: self.id, name: self.email.clone(), credential, session_id: None }
+    }
+
+    pub fn standing(&self) -> Standing {
+        Standing { generation: self.generation, super_admin: self.super_admin }
     }
 
     /// Whether a credential that was issued in `generation` still stands.

@@ -5,11 +5,12 @@ use esteira_core::rights::SuperAdmin;
 use esteira_core::{Error, Result, UserId, Valid, normal_name};
 use esteira_store::{Db, Page, PageRequest, Tx, retry, trail};
 
-use super::records::{EmailClaim, FirstAdmin, USERS, User, require_user};
+use super::records::{EmailClaim, FirstAdmin, Standing, USERS, User, require_user};
 use super::views::{NewPassword, NewUser, UserChange, UserView};
 use crate::Authenticator;
 use crate::listing::{CREATED_AT, Search, SortField, is_by_creation, sorted_page};
 use crate::passwords::Passwords;
+use crate::sessions::require_live_session;
 
 const SORT_FIELDS: &[SortField<(UserId, String)>] = &[
     ("email", |(_, text)| text.clone()),
@@ -27,7 +28,8 @@ impl Users {
         Self { platform, passwords, authenticator }
     }
 
-    pub async fn create(&self, _: &SuperAdmin, new: Valid<NewUser>) -> Result<UserView> {
+    pub async fn create(&self, admin: &SuperAdmin, new: Valid<NewUser>) -> Result<UserView> {
+        require_live_session(&self.platform, admin).await?;
         let hash = self.passwords.hash(new.password.clone()).await?;
         retry(|| async {
             self.require_free(&normal_name(&new.email)).await?;
@@ -57,9 +59,11 @@ impl Users {
     }
 
     pub async fn change(&self, admin: &SuperAdmin, id: UserId, change: Valid<UserChange>) -> Result<UserView> {
+        require_live_session(&self.platform, admin).await?;
         trail::note(&*change);
         retry(|| async {
             let (mut tx, mut user) = (self.platform.tx(), require_user(&self.platform, id).await?);
+            let before = user.standing();
             if user.super_admin && [change.active, change.super_admin].contains(&Some(false)) {
                 self.keep_one_super_admin(&mut tx, admin, id).await?;
             }
@@ -79,13 +83,14 @@ impl Users {
             set(&mut user.super_admin, &change.super_admin);
             tx.save(&user);
             tx.commit().await?;
-            self.authenticator.forget();
+            self.forget_if_changed(before, &user);
             Ok(user.into_inner().into())
         })
         .await
     }
 
-    pub async fn set_password(&self, _: &SuperAdmin, id: UserId, new: Valid<NewPassword>) -> Result<()> {
+    pub async fn set_password(&self, admin: &SuperAdmin, id: UserId, new: Valid<NewPassword>) -> Result<()> {
+        require_live_session(&self.platform, admin).await?;
         let hash = self.passwords.hash(new.into_inner().password).await?;
         let set = self.update(id, |user| {
             user.set_password(&hash);
@@ -117,12 +122,20 @@ impl Users {
     pub(crate) async fn update(&self, id: UserId, change: impl Fn(&mut User) -> Result<()>) -> Result<User> {
         retry(|| async {
             let mut user = require_user(&self.platform, id).await?;
+            let before = user.standing();
             change(&mut user)?;
             self.platform.save(&user).await?;
-            self.authenticator.forget();
+            self.forget_if_changed(before, &user);
             Ok(user.into_inner())
         })
         .await
+    }
+
+    /// Anyone may rename themselves, which must not make every caller be looked up again.
+    fn forget_if_changed(&self, before: Standing, user: &User) {
+        if before != user.standing() {
+            self.authenticator.forget();
+        }
     }
 
     /// Whoever removes a super admin must still be one in that commit, so two cannot remove each other.

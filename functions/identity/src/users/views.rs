@@ -49,6 +49,13 @@ pub struct UserChange {
     /// Deactivating also unties the account from single sign-on.
     pub active: Option<bool>,
     pub super_admin: Option<bool>,
+    /// Refused: a password is set at `PUT /api/admin/users/{id}/password`.
+    #[garde(inner(custom(set_elsewhere)))]
+    pub password: Option<String>,
+}
+
+fn set_elsewhere(_: &str, _: &()) -> garde::Result {
+    valid::ensure(false, "use PUT /api/admin/users/{id}/password")
 }
 
 #[derive(Deserialize, Validate, ToSchema)]

@@ -9,7 +9,10 @@ use esteira_store::{Db, Storage, Stored, retry, trail};
 
 use super::compiled::{Compiled, Deployed, invalid, on_file};
 use super::records::{Entry, File, SHELVES, Shelf, VERSIONS, Version};
-use super::views::{DecisionChange, DecisionDeployment, DecisionDetails, DecisionView, Evaluate, Evaluation, Noted, TableLanguage, TableView};
+use super::views::{
+    DecisionChange, DecisionDeployment, DecisionDetails, DecisionView, Evaluate, Evaluation, Noted, TableLanguage,
+    TableView,
+};
 
 /// A route has this where others have a key.
 const RESERVED_KEY: &str = "from-template";

@@ -129,7 +129,14 @@ impl TableView {
             annotations,
         };
         let [inputs, outputs] = [inputs, outputs].map(|columns| columns.into_iter().map(column).collect());
-        Self { language: language.into(), hit_policy, aggregation, inputs, outputs, rules: rules.into_iter().map(rule).collect() }
+        Self {
+            language: language.into(),
+            hit_policy,
+            aggregation,
+            inputs,
+            outputs,
+            rules: rules.into_iter().map(rule).collect(),
+        }
     }
 }
 

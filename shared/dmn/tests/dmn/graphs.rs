@@ -96,7 +96,8 @@ fn the_output_of_an_unmatched_juel_table_is_missing() {
 
 #[test]
 fn a_result_that_is_declared_a_date_may_come_as_a_text() {
-    let date = format!(r#"<decision id="d"><variable name="d" typeRef="date"/>{}</decision>"#, text("literalExpression", "v"));
+    let date =
+        format!(r#"<decision id="d"><variable name="d" typeRef="date"/>{}</decision>"#, text("literalExpression", "v"));
     let file = file("", &(date + &requiring("e", "d", "d instance of date")));
     assert_eq!(evaluate(&file, "e", r#"{"v": "2030-01-01"}"#).unwrap().value, true);
 }

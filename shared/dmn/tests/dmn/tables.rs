@@ -168,7 +168,8 @@ fn only_output_cells_see_an_outputs_initial_value() {
 
 #[test]
 fn an_output_must_be_of_its_columns_type() {
-    let typed = |kind, cell| table("", "", &[("-", cell)]).replace(r#"name="y""#, &format!("name='y' typeRef='{kind}'"));
+    let typed =
+        |kind, cell| table("", "", &[("-", cell)]).replace(r#"name="y""#, &format!("name='y' typeRef='{kind}'"));
     for vendor in ["", FLOWABLE] {
         assert_eq!(value(vendor, &typed("number", r#""abc""#), "{}"), Err("invalid_value"));
         assert_eq!(value(vendor, &typed("boolean", r#""sim""#), "{}"), Err("invalid_value"));
@@ -197,7 +198,8 @@ fn neither_a_count_of_none_nor_a_default_is_a_hit_but_both_set_their_output() {
 
 #[test]
 fn a_decimal_comma_is_a_warning() {
-    for (cell, is_suspect) in [("> 1000,50", true), ("10,05", true), ("1,2", false), ("< 1, 5", false), ("1,0", false)] {
+    for (cell, is_suspect) in [("> 1000,50", true), ("10,05", true), ("1,2", false), ("< 1, 5", false), ("1,0", false)]
+    {
         let warnings = esteira_dmn::read(file("", &testing(cell)).as_bytes()).unwrap().warnings;
         assert_eq!(warnings.iter().any(|it| it.code == "decimal_comma"), is_suspect, "{cell}");
     }

@@ -55,7 +55,7 @@ impl From<&Caller> for Actor {
     }
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
 #[schema(as = AuditChange)]
 pub struct Change {
     pub action: Verb,
@@ -63,7 +63,7 @@ pub struct Change {
     pub id: String,
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[schema(as = AuditAction)]
 pub enum Verb {

@@ -8,7 +8,7 @@ mod reading;
 mod recorder;
 mod request;
 
-pub use entry::{Actor, Entry, Via};
+pub use entry::{Actor, Change, Entry, Verb, Via};
 pub use reading::{Entries, Filter};
 pub(crate) use recorder::Recorder;
-pub use request::{Request, acting, also_in_tenant, during, note, omit, only_in_tenant};
+pub use request::{Request, acting, also_in_tenant, during, note, omit, only_in_tenant, veil};

@@ -29,10 +29,15 @@ impl Recorder {
         }
         let (id, timestamp): (Uuid, _) = (self.clock.new_id(), commit.now());
         let (actor, request, details) = (cause.actor.clone(), cause.request.clone(), cause.details.clone());
-        let entry = encode(&Entry { id, timestamp, actor, request, changes, details });
-        let logs = [cause.in_platform.then_some(Scope::PLATFORM), cause.in_tenant.map(|tenant| Scope(Some(tenant)))];
-        let row = |log| Write::put(Key { partition: partition(log), sort: id.to_key() }, Condition::Any, entry.clone());
-        logs.into_iter().flatten().map(row).collect()
+        let mut entry = Entry { id, timestamp, actor, request, changes, details };
+        let row = |log, entry: &Entry| {
+            Write::put(Key { partition: partition(log), sort: id.to_key() }, Condition::Any, encode(entry))
+        };
+        let in_platform = cause.in_platform.then(|| row(Scope::PLATFORM, &entry));
+        if let Some(shown) = &cause.veil {
+            entry.changes = vec![shown.clone()];
+        }
+        in_platform.into_iter().chain(cause.in_tenant.map(|tenant| row(Scope(Some(tenant)), &entry))).collect()
     }
 }
 

@@ -7,7 +7,7 @@ use esteira_core::TenantId;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Actor;
+use super::{Actor, Change};
 
 tokio::task_local! {
     static CAUSE: RefCell<Cause>;
@@ -30,12 +30,16 @@ pub(super) struct Cause {
     pub details: Option<serde_json::Value>,
     pub in_platform: bool,
     pub in_tenant: Option<TenantId>,
+    /// What the tenant's log shows in place of the changes.
+    pub veil: Option<Change>,
 }
 
 /// Log what `serving` commits, in the platform's log unless it is told otherwise. A task that it spawns is not covered.
 pub fn during<F: Future>(request: Request, serving: F) -> impl Future<Output = F::Output> {
-    CAUSE
-        .scope(RefCell::new(Cause { request, actor: None, details: None, in_platform: true, in_tenant: None }), serving)
+    CAUSE.scope(
+        RefCell::new(Cause { request, actor: None, details: None, in_platform: true, in_tenant: None, veil: None }),
+        serving,
+    )
 }
 
 pub fn acting(actor: impl Into<Actor>) {
@@ -49,6 +53,11 @@ pub fn only_in_tenant(tenant: TenantId) {
 /// For a change from outside a tenant that its admins should see.
 pub fn also_in_tenant(tenant: TenantId) {
     with(|cause| cause.in_tenant = Some(tenant));
+}
+
+/// For a commit whose records the tenant may not know of: its log gets only `shown`, and the platform's the changes.
+pub fn veil(shown: Change) {
+    with(|cause| (cause.in_platform, cause.veil) = (true, Some(shown)));
 }
 
 /// Keep the new values, which must be few and hold no secret. Fields that were not sent are left out.

@@ -116,7 +116,17 @@ async fn a_commit_with_no_room_left_still_gets_its_entry(world: &World) {
     assert_eq!(requests(&firm.admin, "/api/admin/audit-log?resource=/full").await, ["POST /full"]);
 }
 
+async fn a_session_that_a_reused_token_ends_is_logged_under_its_user(world: &World) {
+    let (root, tokens) = (world.root().await, world.login(ADMIN_EMAIL).await);
+    refresh(world, &tokens).await.ok();
+    world.clock.advance(MINUTE);
+    refresh(world, &tokens).await.fails(401, "session_ended");
+    let ended = json!({"actor": {"name": ADMIN_EMAIL}, "changes": [{"action": "DELETED", "kind": "session"}]});
+    assert_has(&json!(entries(&root, "/api/admin/audit-log?resource=refresh").await), json!([ended]));
+}
+
 on_both_stores!(
+    a_session_that_a_reused_token_ends_is_logged_under_its_user,
     an_entry_names_the_actor_the_credential_and_the_record,
     what_changed_nothing_and_what_bots_report_leave_no_entry,
     a_tenant_sees_what_a_super_admin_did_to_it_and_nothing_of_other_tenants,

@@ -105,7 +105,17 @@ async fn a_key_starts_instances_but_does_not_act_as_a_person(world: &World) {
     assert!(key.post(&complete, json!({})).await.fails(403, "person_required").contains("token de um usuário"));
 }
 
+async fn a_share_of_the_limit_outlives_the_cached_credential(world: &World) {
+    let firm = world.firm().await;
+    let key = firm.key(json!({"rateLimitPerMinute": 200})).await;
+    for _ in 0..101 {
+        key.client.get("/api/a/process-roles").await.ok();
+        firm.admin.patch(&format!("/api/a/api-keys/{}", key.id), json!({"name": "CRM"})).await.ok();
+    }
+}
+
 on_both_stores!(
+    a_share_of_the_limit_outlives_the_cached_credential,
     a_key_is_shown_once_and_stored_hashed,
     a_key_needs_known_scopes_and_is_never_an_admin,
     a_missing_scope_is_refused_in_the_contracts_short_form,

@@ -53,7 +53,23 @@ async fn an_admin_removes_others_but_cannot_step_down(world: &World) {
     assert_eq!(column(&ana.get("/api/a/members").await.ok(), "userId"), json!([ana.id]));
 }
 
+async fn two_admins_cannot_remove_or_demote_each_other(world: &World) {
+    let firm = world.firm().await;
+    let (ana, bia) = (firm.hire("ana", "ADMIN").await, firm.hire("bia", "ADMIN").await);
+    let [of_ana, of_bia] = [&ana, &bia].map(|it| format!("/api/a/members/{}", it.membership));
+    // This server still takes her for an admin after the other has demoted her.
+    let elsewhere = bia.at(world.other_server().await.router);
+    elsewhere.get("/api/a/members").await.ok();
+    ana.patch(&of_bia, json!({"role": "USER"})).await.ok();
+    elsewhere.delete(&of_ana).await.fails(403, "role_required");
+    firm.change(&bia, json!({"role": "ADMIN"})).await;
+    let (one, other) = tokio::join!(ana.delete(&of_bia), elsewhere.patch(&of_ana, json!({"role": "USER"})));
+    assert_ne!(one.status == 204, other.status == 200);
+    assert!(column(&firm.admin.get("/api/a/members").await.ok(), "role").as_array().unwrap().contains(&json!("ADMIN")));
+}
+
 on_both_stores!(
+    two_admins_cannot_remove_or_demote_each_other,
     a_caller_carries_the_process_roles_and_clearance_that_an_admin_sets,
     demoting_and_removing_reach_every_server_within_a_minute,
     an_admin_removes_others_but_cannot_step_down,

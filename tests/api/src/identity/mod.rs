@@ -1,4 +1,5 @@
 mod audit_log;
+mod invitations;
 mod keys;
 mod members;
 pub mod notifications;

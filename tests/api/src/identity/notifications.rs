@@ -136,7 +136,15 @@ async fn mail_waits_out_a_broken_server_for_three_days(world: &World) {
     }
 }
 
+async fn one_channel_is_changed_alone(world: &World) {
+    let (admin, path) = (world.firm().await.admin, format!("{LIST}/preferences"));
+    let choose = async |channel| admin.patch(&path, json!({"BOT_ALERT": channel})).await.ok()["BOT_ALERT"].take();
+    assert_eq!(choose(json!({"email": true})).await, json!({"inApp": true, "email": true}));
+    assert_eq!(choose(json!({"inApp": false})).await, json!({"inApp": false, "email": true}));
+}
+
 on_both_stores!(
+    one_channel_is_changed_alone,
     a_notice_reaches_each_member_once_and_nobody_else,
     a_large_role_is_told_in_several_commits_once_each_whatever_wakes_twice,
     notifications_are_read_and_deleted_by_their_owner_alone,

@@ -27,7 +27,7 @@ async fn changing_ones_password_needs_the_old_one_and_ends_the_other_sessions(wo
     let ana = world.anyone.with_token(&tokens["accessToken"]);
     ana.get("/api/a/members").await.ok();
     assert_eq!(column(&ana.get(SESSIONS).await.ok(), "current"), json!([true]));
-    for _ in 0..9 {
+    for _ in 0..10 {
         ana.json("PUT", "/api/auth/me/password", change("wrong")).await.is(400);
     }
     try_login(world, "ana@example.com", "another horse").await.fails(429, "too_many_attempts");

@@ -77,10 +77,11 @@ async fn an_invited_person_chooses_a_password_and_an_existing_account_is_left_as
         .await
     };
     assert_has(&invite("Ana@example.com").await.is(201), json!({"email": "ana@example.com", "clearance": "INTERNAL"}));
-    invite("ana@example.com").await.fails(409, "already_member");
+    invite("boss@example.com").await.fails(409, "already_member");
     try_login(world, "ana@example.com", PASSWORD).await.fails(401, "bad_credentials");
     let [token] = mailed_tokens(world).await.try_into().unwrap();
-    assert_has(&invite("bia@example.com").await.is(201), json!({"userId": bia.id, "firstName": "bia"}));
+    invite("bia@example.com").await.is(201);
+    assert_eq!(bia.get("/api/auth/me").await.ok()["firstName"], "bia");
     world.settle().await;
     let [welcome] = &world.take_mail()[..] else { panic!("one mail was due") };
     assert!(welcome.to == "bia@example.com" && !welcome.text.contains("token"));
@@ -89,7 +90,19 @@ async fn an_invited_person_chooses_a_password_and_an_existing_account_is_left_as
     assert_has(&try_login(world, "ana@example.com", "another horse").await.ok()["tenants"], json!([{"slug": "acme"}]));
 }
 
+async fn a_new_password_ends_a_lock_out(world: &World) {
+    for email in [ADMIN_EMAIL, "nobody@example.com"] {
+        for attempt in 0..11 {
+            try_login(world, email, "wrong").await.is(if attempt < 10 { 401 } else { 429 });
+        }
+    }
+    forgot(&world.anyone, ADMIN_EMAIL).await.is(202);
+    reset(world, &mailed_tokens(world).await[0]).await.is(204);
+    try_login(world, ADMIN_EMAIL, "another horse").await.ok();
+}
+
 on_both_stores!(
+    a_new_password_ends_a_lock_out,
     a_link_sets_the_password_once_and_ends_sessions_and_other_links,
     a_link_lasts_an_hour,
     unknown_deactivated_and_flooded_addresses_are_answered_alike,

@@ -188,7 +188,43 @@ async fn a_super_admin_entering_a_tenant_leaves_a_record_and_a_member_does_not(w
     assert_has(&json!(visits), json!([{"tenant": firm.id, "user": world.login(ADMIN_EMAIL).await["user"]["id"]}]));
 }
 
+async fn guesses_lock_out_their_own_network_and_only_ten_networks_the_address(world: &World) {
+    let login = async |network: u32, password| {
+        let client = world.anyone.from(&format!("192.0.2.{network}"));
+        client.post("/api/auth/login", json!({"email": ADMIN_EMAIL, "password": password})).await
+    };
+    for network in 0..10 {
+        login(200, PASSWORD).await.ok();
+        for attempt in 0..12 {
+            login(network, "wrong").await.is(if attempt < 10 { 401 } else { 429 });
+        }
+    }
+    login(200, PASSWORD).await.fails(429, "too_many_attempts");
+}
+
+async fn a_logged_out_token_grants_no_lasting_access(world: &World) {
+    let firm = world.firm().await;
+    let (ana, key) = (firm.hire("ana", "USER").await, firm.key(json!({})).await);
+    firm.admin.post("/api/auth/logout", json!({})).await.is(204);
+    let person = json!({"email": "a@example.com", "role": "ADMIN", "firstName": "A", "password": PASSWORD});
+    for (method, path, body) in [
+        ("POST", "/api/a/api-keys".into(), json!({"name": "A", "scopes": ["read"]})),
+        ("POST", format!("/api/a/api-keys/{}/rotate", key.id), json!({})),
+        ("PATCH", format!("/api/a/api-keys/{}", key.id), json!({"role": "MODELER"})),
+        ("POST", "/api/a/members".into(), person.clone()),
+        ("PATCH", format!("/api/a/members/{}", ana.membership), json!({"role": "ADMIN"})),
+        ("POST", format!("/api/admin/tenants/{}/members", firm.id), json!({"userId": ana.id, "role": "ADMIN"})),
+        ("POST", "/api/admin/users".into(), person),
+        ("PUT", format!("/api/admin/users/{}", ana.id), json!({"superAdmin": true})),
+        ("PUT", format!("/api/admin/users/{}/password", ana.id), json!({"password": PASSWORD})),
+    ] {
+        firm.admin.json(method, &path, body).await.fails(401, "session_ended");
+    }
+}
+
 on_both_stores!(
+    guesses_lock_out_their_own_network_and_only_ten_networks_the_address,
+    a_logged_out_token_grants_no_lasting_access,
     login_lists_the_tenants_and_selecting_one_gives_its_role,
     a_wrong_password_and_an_unknown_address_are_refused_alike,
     only_failed_logins_count_toward_the_limit,

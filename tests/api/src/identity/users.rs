@@ -72,7 +72,18 @@ async fn users_are_searched_and_sorted(world: &World) {
     root.get("/api/admin/users?sort=passwordHash").await.fails(400, "validation_failed");
 }
 
+async fn a_field_that_another_route_changes_is_refused_with_that_route(world: &World) {
+    let firm = world.firm().await;
+    let user = format!("/api/admin/users/{}", firm.hire("ana", "USER").await.id);
+    let tenant = format!("/api/admin/tenants/{}", firm.id);
+    let refusal = async |path, body| firm.admin.json("PUT", path, body).await.fails(400, "validation_failed");
+    assert!(refusal(&user, json!({"password": "another horse"})).await.contains("/password"));
+    assert!(refusal(&tenant, json!({"status": "SUSPENDED"})).await.contains("/suspend"));
+    firm.admin.json("PUT", &tenant, json!({"status": "ACTIVE"})).await.ok();
+}
+
 on_both_stores!(
+    a_field_that_another_route_changes_is_refused_with_that_route,
     deactivating_ends_every_session_for_good_within_a_minute,
     a_new_address_frees_the_old_one_and_a_taken_one_is_refused,
     a_password_that_a_super_admin_sets_ends_the_sessions,
