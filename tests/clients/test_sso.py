@@ -57,8 +57,8 @@ def test_a_verified_address_signs_its_account_in_and_a_code_works_once(sso):
     held = sso.authorize("ana", ANA)
     tokens = sso.finish(held)
     ana = Client(sso.anyone.url, tokens["accessToken"])
-    assert ana.post("/api/auth/select-tenant", {"tenantSlug": "acme"})["user"]["id"] == sso.ana["id"]
     assert sso.admin.get("/api/admin/audit-log")["content"][0]["actor"]["credential"] == "SSO"
+    assert ana.post("/api/auth/select-tenant", {"tenantSlug": "acme"})["user"]["id"] == sso.ana["id"]
     assert sso.finish(held) == (401, "sso_failed")
 
 
