@@ -15,6 +15,7 @@ use crate::definitions::Models;
 use crate::history::{self, Entry};
 use crate::instances::{EndedCalls, Instance};
 use crate::provenance::Input;
+use crate::suspension::SUSPENDED;
 use crate::{BotRuns, Decisions, Fate, events, tasks};
 
 pub const RESULT_PENDING: &str = "run_result_pending";
@@ -66,6 +67,9 @@ impl Driver {
 
     /// After an error `instance` is of no more use; a failure of the model is `Invalid`.
     pub async fn step(&self, db: &Db, instance: &mut Instance, command: Command, cause: Cause) -> Result<()> {
+        if instance.suspended && !matches!(command, Command::Cancel | Command::Signal { deferred: true, .. }) {
+            return Err(Error::conflict(SUSPENDED, "A instância está suspensa."));
+        }
         let model = self.models.of(db, instance).await?;
         let by = if let Cause::Caller(user) = cause { Some(user) } else { None };
         let completed = if let Command::CompleteTask { task, .. } = command { by.map(|by| (task, by)) } else { None };

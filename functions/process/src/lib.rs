@@ -15,6 +15,7 @@ mod instances;
 mod jobs;
 mod people;
 mod provenance;
+mod suspension;
 mod tasks;
 mod variables;
 
@@ -49,6 +50,7 @@ pub struct Process {
     pub instances: Instances,
     pub jobs: Jobs,
     events: Events,
+    suspension: suspension::Suspension,
     connectors: Connectors,
     tasks: Tasks,
     forms: Forms,
@@ -67,6 +69,7 @@ impl Process {
             decisions,
             definitions: Definitions::new(storage.clone(), driver.clone()),
             events: Events::new(storage.clone(), driver.clone()),
+            suspension: suspension::Suspension(storage.clone()),
             connectors: Connectors::new(storage.clone()),
             instances: Instances::new(storage.clone(), driver.clone()),
             jobs: Jobs::new(storage.clone(), driver.clone()),
@@ -84,6 +87,7 @@ impl Process {
             .merge(tagged("instances", instances::routes()))
             .merge(tagged("waits and failed jobs", jobs::routes()))
             .merge(tagged("messages and signals", events::routes()))
+            .merge(tagged("suspension", suspension::routes()))
             .merge(tagged("connectors", connectors::routes()))
             .merge(tagged("tasks", tasks::routes()))
             .merge(tagged("forms", forms::routes()))

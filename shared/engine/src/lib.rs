@@ -74,6 +74,8 @@ impl TokenId {
 pub enum Status {
     #[default]
     Running,
+    /// The service holds it still. No step gives this.
+    Suspended,
     Completed,
     Cancelled,
 }

@@ -80,11 +80,16 @@ impl<'v> Walk<'_, 'v> {
             Kind::Section(fields) => return self.fields(fields, prefix),
             Kind::Single(kind) => *kind,
             Kind::Rows(_) => Some(FieldType::Table),
-            Kind::Nested(_) => None,
+            Kind::Nested(_) | Kind::Files | Kind::Ticks => None,
         };
         let (value, name) = (self.own(field.key), || format!("{prefix}{}", field.key));
         self.spend(cost(value).saturating_mul(1 + field.limits.options.len()) + field.key.len() / BYTES_A_COMPARISON)?;
-        if !is_filled(value) {
+        let has_answer = match field.kind {
+            Kind::Ticks => value.as_object().is_some_and(|boxes| boxes.values().any(|ticked| *ticked == true)),
+            Kind::Rows(_) if field.required => !items(value).is_empty(),
+            _ => is_filled(value),
+        };
+        if !has_answer {
             if field.required && self.rigour >= Rigour::Required && self.missing.len() < MOST_FAULTS {
                 self.missing.push(FieldError { field: name(), message: "é obrigatório".into() });
             }
@@ -93,7 +98,7 @@ impl<'v> Walk<'_, 'v> {
             self.faults.extend(fault.map(|message| FieldError { field: name(), message }));
         }
         match &field.kind {
-            Kind::Single(Some(FieldType::File)) => {
+            Kind::Single(Some(FieldType::File)) | Kind::Files => {
                 let file = |value| Some(FileValue { id: formats::file_id(value)?, field: name(), value });
                 self.files.extend(one_or_many(value).iter().filter_map(file));
             }

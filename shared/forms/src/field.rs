@@ -17,6 +17,10 @@ pub struct Field<'s> {
 pub enum Kind<'s> {
     /// Without a type, any value will do.
     Single(Option<FieldType>),
+    /// Form.io's files, which may be attachments or anything else.
+    Files,
+    /// An object of check boxes, which is filled when one is ticked.
+    Ticks,
     /// A list of objects with these fields.
     Rows(Vec<Field<'s>>),
     /// One object with these fields.

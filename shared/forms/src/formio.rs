@@ -27,7 +27,8 @@ fn field(component: &Value) -> Option<Field<'_>> {
         // It holds the components of its manual mode.
         "address" => Kind::Single(None),
         _ if key.is_empty() || component["input"] == false || !within.is_empty() => Kind::Section(within),
-        "file" => Kind::Single(None),
+        "file" => Kind::Files,
+        "selectboxes" => Kind::Ticks,
         _ if component["multiple"] == true => Kind::Single(None),
         "textfield" | "textarea" => Kind::Single(Some(FieldType::Text)),
         "number" | "currency" => Kind::Single(Some(FieldType::Number)),

@@ -34,7 +34,9 @@ impl Schema {
     }
 
     pub(crate) fn fields(&self) -> Result<Vec<Field<'_>>> {
-        match self.0.get("fields") {
+        let is_unused =
+            |fields: &Value| fields.as_array().is_some_and(Vec::is_empty) && self.0.get("components").is_some();
+        match self.0.get("fields").filter(|fields| !is_unused(fields)) {
             Some(fields) => native::fields(fields),
             None => Ok(formio::fields(&self.0)),
         }

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use esteira_core::{Error, Result, TenantId, UserId};
-use esteira_events::{Delivery, Notice, Recipient};
+use esteira_core::{Error, Result, Role, TenantId, UserId};
+use esteira_events::{Delivery, Notice, NoticeKind, Recipient, notify};
 use esteira_outbound::mail::{self, Mail};
 use esteira_store::work::Job;
 use esteira_store::{Db, Tx, retry};
@@ -30,12 +30,21 @@ pub async fn deliver(platform: Arc<Db>, job: Job<Delivery>) -> Result<()> {
     let members: Vec<_> = platform.existing::<Membership>(&places).await?.iter().map(|member| member.user).collect();
     let (users, preferences) =
         tokio::try_join!(platform.existing::<User>(&members), job.db.existing::<Preferences>(&members))?;
+    let is_for_people = to.iter().any(|recipient| !matches!(recipient, Recipient::Role(_)));
+    let reaches_nobody =
+        is_for_people && after.is_none() && rest.is_none() && users.iter().all(|user| user.deactivated);
     let unchosen = ChannelsByType::default();
     retry(|| async {
         let mut tx = job.db.tx();
         for user in users.iter().filter(|user| !user.deactivated) {
             let chosen = preferences.iter().find(|it| it.user == user.id).map_or(&unchosen, |it| &it.chosen);
             tell(&mut tx, &tenant, user, notice, chosen);
+        }
+        if reaches_nobody && matches!(notice.kind, NoticeKind::TaskAssigned | NoticeKind::TaskOffered) {
+            let (title, text) =
+                ("Tarefa sem responsável ativo".to_owned(), format!("{}\n{}", notice.title, notice.text));
+            let orphaned = Notice { kind: NoticeKind::TaskOffered, title, text, resource: notice.resource.clone() };
+            notify(&mut tx, [Role::Admin, Role::Manager].map(Recipient::Role), orphaned);
         }
         rest.iter().for_each(|rest| tx.schedule(job.db.now(), rest));
         job.finish(tx).await

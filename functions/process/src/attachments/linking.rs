@@ -17,11 +17,18 @@ pub struct NamedFile {
     /// The member of the request that names it.
     pub field: String,
     pub must_exist: bool,
+    /// The instance's variables did not name it before this request.
+    pub is_new: bool,
 }
 
 impl NamedFile {
     pub fn listed(ids: &Option<Vec<AttachmentId>>) -> impl Iterator<Item = Self> {
-        ids.iter().flatten().map(|id| Self { id: *id, field: "attachmentIds".to_owned(), must_exist: true })
+        ids.iter().flatten().map(|id| Self {
+            id: *id,
+            field: "attachmentIds".to_owned(),
+            must_exist: true,
+            is_new: true,
+        })
     }
 }
 
@@ -62,12 +69,12 @@ impl Batch {
                     attached.push(file);
                 }
                 // On a task, a form may show a file that came from elsewhere.
-                _ if !named.must_exist && place.task.is_some() => {}
-                Some(file) if file.sent_by == by => {
-                    let message = format!("O anexo '{}' já pertence a outra instância.", file.file_name);
+                _ if !named.must_exist && !named.is_new => {}
+                None if !named.must_exist => {}
+                Some(file) if file.place.is_some() && (file.sent_by == by || !named.must_exist) => {
+                    let message = format!("O anexo {} já pertence a outra instância.", named.id);
                     return Err(Error::conflict("attachment_in_use", message));
                 }
-                _ if !named.must_exist => {}
                 _ => return Err(Error::invalid_field(named.field, format!("anexo {} não encontrado", named.id))),
             }
         }

@@ -1,5 +1,6 @@
 use esteira_core::rights::{Administer, Manage, Member, Person};
 use esteira_core::{Error, ErrorKind, Result};
+use esteira_engine::Variables;
 use esteira_store::{Db, List, Order, Storage, Stored, Window, retry};
 
 use super::content::{Content, SentFile};
@@ -73,10 +74,14 @@ impl Attachments {
         retry(|| async {
             let ((attachment, instance), mut tx) = (visible(&db, member, id).await?, db.tx());
             let task = attachment.place.and_then(|place| place.task);
-            let is_unused = instance.is_none_or(|it| task.is_some_and(|task| it.state.task(task.1).is_some()));
+            let name = id.to_string();
+            let is_named = |variables: &Variables| variables.values().any(|value| value.to_string().contains(&name));
+            let is_unused = instance.is_none_or(|it| {
+                task.is_some_and(|task| it.state.task(task.1).is_some() && !it.state.visible(task.1).any(is_named))
+            });
             let may_withdraw = is_unused && (attachment.sent_by == member.user || member.may::<Manage>());
             if !may_withdraw && !member.may::<Administer>() {
-                let message = "Só um Admin remove um anexo de outra pessoa, ou um com que o processo já avançou.";
+                let message = "Só um Admin remove um anexo de outra pessoa, um que uma variável cita, ou um com que o processo já avançou.";
                 return Err(Error::forbidden("attachment_kept", message));
             }
             remove(&mut tx, &attachment);

@@ -11,3 +11,4 @@ pub use models::Models;
 pub use records::{Definition, ModelKind, Source, Version, require_definition};
 pub use routes::routes;
 pub use service::Definitions;
+pub use views::DefinitionView;

@@ -47,6 +47,9 @@ impl Models {
             return Ok(cached);
         }
         let Some(definition) = db.get::<Definition>(&name.key.to_string()).await? else { return Ok(None) };
+        if name.version.is_none() {
+            definition.require_active()?;
+        }
         let version = name.version.unwrap_or(definition.current());
         if !(1..=definition.latest).contains(&version) {
             return Ok(None);

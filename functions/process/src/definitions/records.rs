@@ -49,9 +49,18 @@ pub struct Definition {
     pub starters: Starters,
     #[serde(default, skip_serializing_if = "ProcessConfig::is_default")]
     pub config: ProcessConfig,
+    #[serde(default)]
+    pub suspended: bool,
 }
 
 impl Definition {
+    pub fn require_active(&self) -> Result<()> {
+        if self.suspended {
+            return Err(Error::conflict("definition_suspended", format!("O processo '{}' está suspenso.", self.key)));
+        }
+        Ok(())
+    }
+
     /// The version that new instances run.
     pub fn current(&self) -> u32 {
         self.published.unwrap_or(self.latest)
@@ -68,7 +77,7 @@ impl Record for Definition {
 
     fn derive(&self, rows: &mut Derived) {
         rows.list([DEFINITIONS.of(())], &self.key, &self.key);
-        self.starters.derive(&self.key, rows);
+        self.starters.derive(&self.key, self.suspended, rows);
     }
 }
 

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use esteira_core::rights::{Member, Modeler};
+use esteira_core::rights::{Member, Modeler, TenantAccess};
 use esteira_core::{Error, Result, Uuid, Valid};
 use esteira_engine::{Finding, Model, Severity};
 use esteira_store::{Db, Storage, Tx, retry};
@@ -94,7 +94,7 @@ impl Definitions {
         views(&db, &db.existing(&db.all_rows(DEFINITIONS.of(())).await?).await?).await
     }
 
-    pub async fn get(&self, member: &Member, key: &String) -> Result<DefinitionView> {
+    pub async fn get(&self, member: &impl TenantAccess, key: &String) -> Result<DefinitionView> {
         let db = self.storage.tenant(member);
         views(&db, &[require_definition(&db, key).await?.into_inner()]).await?.pop().ok_or_else(version_not_found)
     }
@@ -153,6 +153,7 @@ async fn add_version(tx: &mut Tx<'_>, model: &Model, source: Uuid, by: &Modeler)
     let (db, key) = (tx.db(), model.key().to_owned());
     let first = || {
         db.draft(Definition {
+            suspended: false,
             key: key.clone(),
             kind: model.kind().into(),
             latest: 0,
@@ -199,6 +200,7 @@ async fn views(db: &Db, definitions: &[Definition]) -> Result<Vec<DefinitionView
     let view = |(definition, version): (&Definition, Version)| DefinitionView {
         current: VersionView::new(definition, version),
         latest_version: definition.latest,
+        suspended: definition.suspended,
         config: definition.config.clone(),
     };
     Ok(definitions.iter().zip(db.existing(&ids).await?).map(view).collect())

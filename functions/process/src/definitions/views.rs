@@ -52,6 +52,7 @@ pub struct DefinitionView {
     #[serde(flatten)]
     pub current: VersionView,
     pub latest_version: u32,
+    pub suspended: bool,
     #[serde(flatten)]
     pub config: ProcessConfig,
 }

@@ -155,7 +155,8 @@ impl Events {
             let first = db.rows(&[UNFINISHED.of(())], Order::Ascending, 0, 1).await?.pop().unwrap_or(own);
             for manner in [Manner::Together, Manner::Alone, Manner::Deferred, Manner::Skipped] {
                 match retry(|| self.reach_more(db, first, manner)).await {
-                    Err(error) if matches!(error.kind, ErrorKind::Invalid | ErrorKind::TooLarge) => {}
+                    Err(error)
+                        if matches!(error.kind, ErrorKind::Invalid | ErrorKind::TooLarge | ErrorKind::Conflict) => {}
                     outcome => {
                         outcome?;
                         break;
@@ -247,7 +248,8 @@ impl Events {
             return Ok(None);
         }
         let cause = broadcast.origin().cause;
-        let deferred = manner == Manner::Deferred || cause == Cause::Model && instance.is_looping();
+        let deferred =
+            manner == Manner::Deferred || instance.suspended || cause == Cause::Model && instance.is_looping();
         self.driver.step(db, &mut instance, Command::Signal { signal: signal.clone(), sent, deferred }, cause).await?;
         Ok(Some(instance))
     }

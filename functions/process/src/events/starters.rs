@@ -53,10 +53,12 @@ impl Starters {
         self.all.is_empty() && self.spent.is_empty()
     }
 
-    pub fn derive(&self, key: &String, rows: &mut Derived) {
+    /// A message for a suspended process is refused, its signals pass it by, and its timers wait.
+    pub fn derive(&self, key: &String, is_suspended: bool, rows: &mut Derived) {
         for (_, starter) in &self.all {
             match starter {
                 Starter::Message(name) => rows.list([BY_MESSAGE.of(name)], key, key),
+                _ if is_suspended => {}
                 Starter::Signal(name) => rows.list([BY_SIGNAL.of(name)], key, key),
                 Starter::Timer(_, alarm) => {
                     alarm.iter().for_each(|alarm| rows.work(alarm.due, &StartByTimer { key: key.clone() }));
@@ -145,6 +147,7 @@ impl Driver {
         at: &Arc<str>,
         launch: Launch<'_>,
     ) -> Result<Stored<Instance>> {
+        definition.require_active()?;
         let Launch { origin, variables, deferred } = launch;
         let mut instance = db.draft(Instance::new(db, definition, &definition.starters.zone, &origin));
         let deferred = deferred || instance.is_looping();

@@ -67,7 +67,7 @@ impl Instance {
     /// The row of the root, or of a called instance that is running.
     pub fn row_of(&self, instance: TokenId) -> InstanceRow {
         let called = self.state.call(instance);
-        called.map_or_else(|| self.row(), |call| row_of(InstanceRef(self.id, instance), call, Status::Running, None))
+        called.map_or_else(|| self.row(), |call| row_of(InstanceRef(self.id, instance), call, self.status(), None))
     }
 
     pub fn running_part(&self, instance: TokenId) -> Part {

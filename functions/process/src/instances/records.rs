@@ -1,6 +1,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use esteira_core::{UserId, Uuid};
+use esteira_core::{Error, Result, UserId, Uuid};
 use esteira_engine::{State, Status, TokenId};
 use esteira_store::{Db, Derived, Index, List, Record};
 use jiff::Timestamp;
@@ -76,6 +76,8 @@ pub struct Instance {
     /// The commits among those steps that sent a message or a signal.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub thrown: u32,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub suspended: bool,
     #[serde(skip)]
     pub unsaved: Unsaved,
 }
@@ -159,6 +161,7 @@ impl Instance {
             requests: BTreeMap::new(),
             abandoned: Vec::new(),
             thrown: 0,
+            suspended: false,
             settling: None,
             failed_jobs: BTreeMap::new(),
             attempts: BTreeMap::new(),
@@ -173,9 +176,25 @@ impl Instance {
         }
     }
 
+    pub fn status(&self) -> Status {
+        if self.suspended && self.ended.is_none() { Status::Suspended } else { self.state.status() }
+    }
+
+    /// For what is done to a call tree as a whole.
+    pub fn require_running_root(&self, named: TokenId) -> Result<()> {
+        if named != TokenId::ROOT {
+            let message = format!("Uma instância chamada acompanha quem a chamou. Use a instância {}.", self.id);
+            return Err(Error::conflict("called_instance", message));
+        }
+        if self.ended.is_some() {
+            return Err(Error::conflict("instance_ended", "A instância já terminou."));
+        }
+        Ok(())
+    }
+
     pub fn row(&self) -> InstanceRow {
         let (definition, times) = ((self.definition_key.clone(), self.version), (self.started, self.ended));
-        InstanceRow(self.id.into(), self.kind, definition, self.business_key.clone(), self.state.status(), times)
+        InstanceRow(self.id.into(), self.kind, definition, self.business_key.clone(), self.status(), times)
     }
 
     /// Of the root, or of a called instance that is running.

@@ -55,6 +55,7 @@ impl Instances {
                 return Box::pin(self.get(member, earlier)).await;
             }
             let (definition, mut tx) = (require_definition(&db, &start.definition_key).await?, db.tx());
+            definition.require_active()?;
             let mut instance = db.draft(Instance::new(&db, &definition, member.zone_name(), &origin));
             let model = self.driver.models.of(&db, &instance).await?;
             if let Err(refusal) = take_in(&mut tx, (&definition, &model), &start, instance.id, member.user).await {
@@ -87,13 +88,7 @@ impl Instances {
         let db = self.storage.tenant(manager);
         retry(|| async {
             let mut instance = require_instance(&db, id).await?;
-            if called != TokenId::ROOT {
-                let message = format!("Uma instância chamada só termina com quem a chamou. Cancele a instância {id}.");
-                return Err(Error::conflict("called_instance", message));
-            }
-            if instance.ended.is_some() {
-                return Err(Error::conflict("instance_ended", "A instância já terminou."));
-            }
+            instance.require_running_root(called)?;
             self.driver.command(db.tx(), &mut instance, Command::Cancel, manager.user).await
         })
         .await

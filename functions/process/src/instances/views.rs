@@ -20,6 +20,7 @@ pub struct InstanceFilter {
 #[serde(rename_all = "UPPERCASE")]
 enum InstanceStatus {
     Running,
+    Suspended,
     Completed,
     Cancelled,
 }
@@ -42,6 +43,7 @@ impl From<InstanceRow> for InstanceView {
     fn from(InstanceRow(id, kind, (definition_key, version), business_key, status, times): InstanceRow) -> Self {
         let status = match status {
             Status::Running => InstanceStatus::Running,
+            Status::Suspended => InstanceStatus::Suspended,
             Status::Completed => InstanceStatus::Completed,
             Status::Cancelled => InstanceStatus::Cancelled,
         };

@@ -85,7 +85,7 @@ impl Instance {
 
     /// When a worker has to act on each wait.
     fn agenda(&self) -> impl Iterator<Item = (Timestamp, TokenId)> {
-        self.state.waits().filter_map(|wait| {
+        self.state.waits().filter(|_| !self.suspended).filter_map(|wait| {
             Some((self.failed_jobs.get(&wait.id).map_or(wait.due(), |failed| failed.retry_at)?, wait.id))
         })
     }

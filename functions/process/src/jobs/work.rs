@@ -14,6 +14,7 @@ use crate::RunEnding;
 use crate::bot_steps::BotStep;
 use crate::driver::{Cause, RESULT_PENDING};
 use crate::instances::{Instance, InstanceId, Origin, require_instance};
+use crate::suspension::SUSPENDED;
 use crate::{events, variables};
 
 /// Flowable's, for a job whose element has no cycle.
@@ -199,6 +200,9 @@ impl Jobs {
     /// What would be a caller's error leaves the instance as it was, with a failed job.
     async fn fail<W>(&self, job: &Job<W>, id: InstanceId, wait: TokenId, mut error: Error) -> Result<()> {
         let (db, mut instance) = (&job.db, require_instance(&job.db, id).await?);
+        if error.code == SUSPENDED && !instance.suspended && instance.run_of(wait).is_some() {
+            return Err(Error::contended());
+        }
         // The result is on its way, unless its step has failed. This work is tried again after it.
         if error.code == RESULT_PENDING
             && !instance.failed_jobs.keys().any(|wait| instance.bot_steps.contains_key(wait))
@@ -215,7 +219,11 @@ impl Jobs {
             Some(run) => error.code == BOT_FAILED && !self.ending(db, run).await?.is_repeatable,
             None => error.code == ENDLESS_LOOP,
         };
-        let retries = self.driver.retries(db, &mut instance, wait).await?.or(is_job.then_some(DEFAULT_RETRIES));
+        let retries = match error.code == SUSPENDED && instance.suspended {
+            // A run's result, which is taken once the instance is active.
+            true => Some(Retries { attempts: u32::MAX, pause: SignedDuration::ZERO }),
+            false => self.driver.retries(db, &mut instance, wait).await?.or(is_job.then_some(DEFAULT_RETRIES)),
+        };
         tracing::warn!(instance = %id, code = error.code, "a job failed");
         instance.fail_job(wait, &error, db.now(), retries.filter(|_| !is_hopeless));
         self.commit(job, db.tx(), &mut instance).await

@@ -107,6 +107,9 @@ impl Tasks {
             if self.assign(&db, person, &mut open, Some(to), Some(owner).filter(|owner| *owner != to)).await? {
                 let notice = open.notice(NoticeKind::TaskDelegated, &format!("{} delegou a você", person.email));
                 notices::tell(&mut tx, person, [Audience::Assignee(to.to_string())], notice);
+                let notice =
+                    open.notice(NoticeKind::TaskDelegated, &format!("{} passou adiante a sua tarefa", person.email));
+                notices::tell(&mut tx, person, Audience::assignee_of(&open.task), notice);
             }
             self.commit(tx, open).await
         })

@@ -21,7 +21,7 @@ use crate::instances::{InstanceView, TokenRef};
 use crate::{People, variables};
 
 #[derive(Deserialize, Validate, ToSchema)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Completion {
     #[garde(inner(custom(variables::sendable)))]
     #[schema(value_type = Option<Object>)]

@@ -140,6 +140,37 @@ async fn a_forms_file_field_attaches_its_file(world: &World) {
     assert_has(&attached, json!([{"id": first, "taskId": null}, {"id": second, "createdBy": ana.id}]));
 }
 
+async fn a_lenient_form_takes_foreign_ids_but_neither_doubles_nor_loses_a_file(world: &World) {
+    let firm = world.firm().await;
+    let ana = firm.clerk("ana").await;
+    firm.deploy(approval(r#"flowable:formKey="check" flowable:candidateGroups="fiscal""#)).await;
+    firm.form(
+        "approval",
+        "check",
+        json!({"components": [{"key": "nf", "type": "file", "validate": {"required": true}}]}),
+    )
+    .await;
+    let (one, other) = (firm.start("approval", json!({})).await, firm.start("approval", json!({})).await);
+    let (one, other) = (firm.task_path(&one).await, firm.task_path(&other).await);
+    let (own, unseen) = (send(&ana, "a.pdf", "").await, send(&firm.admin, "b.pdf", "").await);
+    let with = |file: &Value| json!({"variables": {"nf": [file]}});
+    ana.post(&format!("{one}/variables"), with(&own)).await.ok();
+    ana.delete(&format!("{LOOSE}/{}", text(&own))).await.fails(403, "attachment_kept");
+    ana.post(&format!("{other}/complete"), with(&own)).await.fails(409, "attachment_in_use");
+    ana.post(&format!("{other}/complete"), with(&unseen)).await.is(400);
+    ana.post(&format!("{other}/complete"), json!({"nf": [own]})).await.is(400);
+    ana.post(&format!("{other}/complete"), with(&json!("6f9619ff-8b86-4011-b42d-00c04fc964ff"))).await.ok();
+}
+
+async fn a_task_that_reaches_nobody_is_made_known_to_the_managers(world: &World) {
+    let firm = world.firm().await;
+    let manager = firm.hire("gil", "MANAGER").await;
+    firm.launch(approval(r#"flowable:assignee="typo@example.com""#), json!({})).await;
+    world.settle().await;
+    let told = manager.get("/api/a/notifications").await.ok()["content"].take();
+    assert_eq!(column(&told, "title"), json!(["Tarefa sem responsável ativo"]));
+}
+
 async fn a_download_is_never_a_page_and_its_name_stays_text(world: &World) {
     let firm = world.firm().await;
     let sent = firm
@@ -214,13 +245,16 @@ async fn no_bytes_outlast_an_attachment_that_was_deleted_or_never_finished() {
     adapters.blobs = Arc::new(AnswerLost(blobs.clone()));
     let failing = firm.admin.at(World::server_on(adapters).await.unwrap().router);
     failing.attach(LOOSE, ("c.pdf", "", ""), PDF).await.is(503);
-    assert_eq!((blobs.0.lock().len(), column(&firm.admin.get(LOOSE).await.ok(), "id")), (3, json!([kept])));
+    assert_eq!(column(&firm.admin.get(LOOSE).await.ok(), "id"), json!([kept]));
+    assert_eq!(blobs.0.lock().len(), 3);
     world.pass(2 * HOUR).await;
     assert_eq!(blobs.0.lock().len(), 1);
     world.assert_consistent().await;
 }
 
 on_both_stores!(
+    a_lenient_form_takes_foreign_ids_but_neither_doubles_nor_loses_a_file,
+    a_task_that_reaches_nobody_is_made_known_to_the_managers,
     a_candidate_by_process_role_approves_an_invoice_with_its_form_and_pdf,
     a_file_starts_one_instance_and_only_for_its_sender,
     the_policy_holds_on_starts_instances_and_tasks,

@@ -13,6 +13,7 @@ mod inbox;
 mod instances;
 mod jobs;
 mod scale;
+mod suspension;
 mod task_work;
 mod tasks;
 mod timers;
