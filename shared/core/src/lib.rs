@@ -10,6 +10,7 @@ pub mod random;
 mod recent;
 pub mod rights;
 pub mod secret;
+mod sized_cache;
 pub mod valid;
 
 pub use caller::{Caller, Clearance, Credential, Role, Seat, Tenant, normal_name};
@@ -18,5 +19,6 @@ pub use error::{Error, ErrorKind, FieldError, Result};
 pub use id::{SessionId, TenantId, UserId};
 pub use key_part::KeyPart;
 pub use recent::RecentCredentials;
+pub use sized_cache::SizedCache;
 pub use uuid::Uuid;
 pub use valid::Valid;

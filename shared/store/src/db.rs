@@ -29,7 +29,7 @@ impl Storage {
     /// Fails when the store holds a format that this release does not read.
     pub async fn open(mut adapters: Adapters) -> Result<Self> {
         adapters.store = Arc::new(Recorder { store: adapters.store, clock: adapters.clock.clone() });
-        let storage = Self(Arc::new(adapters), Arc::default());
+        let storage = Self(Arc::new(adapters), Arc::new(spill::recent()));
         crate::format::check(&storage.platform()).await?;
         Ok(storage)
     }

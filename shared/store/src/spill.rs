@@ -3,10 +3,8 @@
 use std::time::Duration;
 
 use bytes::Bytes;
-use esteira_core::{Error, ErrorKind, KeyPart, Result, later};
+use esteira_core::{Error, ErrorKind, KeyPart, Result, SizedCache, later};
 use futures_util::future::try_join_all;
-use quick_cache::Weighter;
-use quick_cache::sync::Cache;
 use serde::{Deserialize, Serialize};
 
 use crate::ports::{Commit, Condition, Lane, Write};
@@ -20,29 +18,19 @@ const LARGEST_VALUE: usize = 32 << 20;
 /// Longer than any request that may still read or publish the blob.
 const GRACE: Duration = Duration::from_secs(20 * 60);
 
-/// Blobs that were read or written lately. They never change.
-pub(crate) struct Recent(Cache<String, Bytes, BySize>);
+/// Blobs that were read or written lately.
+pub(crate) type Recent = SizedCache<String, Bytes>;
 
-#[derive(Clone)]
-struct BySize;
-
-impl Weighter<String, Bytes> for BySize {
-    fn weight(&self, _: &String, blob: &Bytes) -> u64 {
-        blob.len() as u64
-    }
-}
-
-impl Default for Recent {
-    fn default() -> Self {
-        // Expecting few entries keeps the cache in few shards, so that a large blob fits one.
-        Self(Cache::with_weighter(32, LARGEST_VALUE as u64, BySize))
-    }
+pub(crate) fn recent() -> Recent {
+    Recent::new(LARGEST_VALUE as u64)
 }
 
 pub(crate) async fn fetch(db: &Db, key: &String) -> Result<Bytes> {
-    let read =
-        async { db.blobs().get(key).await?.ok_or_else(|| Error::internal(format_args!("blob {key} is missing"))) };
-    Box::pin(db.storage.1.0.get_or_insert_async(key, read)).await
+    let read = || async {
+        let blob = db.blobs().get(key).await?.ok_or_else(|| Error::internal(format_args!("blob {key} is missing")))?;
+        Ok((blob.clone(), blob.len()))
+    };
+    db.storage.1.get_or_load(key, read).await
 }
 
 #[derive(Serialize, Deserialize)]
@@ -102,6 +90,6 @@ pub(crate) async fn move_large_values(tx: &mut Tx<'_>) -> Result<()> {
     tx.guarded.extend(booking.writes().iter().map(|write| Write::delete(write.key.clone(), booked)));
     db.store().commit(booking).await?;
     try_join_all(uploads.iter().map(|(key, json)| db.blobs().put(key, json.clone()))).await?;
-    uploads.into_iter().for_each(|(key, json)| db.storage.1.0.insert(key, json));
+    uploads.into_iter().for_each(|(key, json)| db.storage.1.insert(key, json.clone(), json.len()));
     Ok(())
 }

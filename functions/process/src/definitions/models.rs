@@ -1,12 +1,10 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use esteira_core::{Error, Result, TenantId};
+use esteira_core::{Error, Result, SizedCache, TenantId};
 use esteira_engine::{Definitions, Model, ModelName};
 use esteira_http::KB;
 use esteira_store::Db;
-use quick_cache::Weighter;
-use quick_cache::sync::Cache;
 
 use super::{Definition, Source};
 use crate::instances::Instance;
@@ -17,21 +15,11 @@ const MOST_BYTES: u64 = 64 << 20;
 type VersionKey = (Option<TenantId>, String, u32);
 
 /// Compiled models. A version never changes, so an entry is never stale.
-pub struct Models(Cache<VersionKey, (Arc<Model>, usize), ByFileSize>);
-
-#[derive(Clone)]
-struct ByFileSize;
-
-impl Weighter<VersionKey, (Arc<Model>, usize)> for ByFileSize {
-    fn weight(&self, _: &VersionKey, (_, size): &(Arc<Model>, usize)) -> u64 {
-        *size as u64
-    }
-}
+pub struct Models(SizedCache<VersionKey, Arc<Model>>);
 
 impl Default for Models {
     fn default() -> Self {
-        // Expecting few entries keeps the cache in few shards, so that the largest file fits one.
-        Self(Cache::with_weighter(128, MOST_BYTES, ByFileSize))
+        Self(SizedCache::new(MOST_BYTES))
     }
 }
 
@@ -42,7 +30,7 @@ impl Models {
 
     /// The model and its version, if the tenant has it.
     pub async fn find(&self, db: &Db, name: &ModelName) -> Result<Option<(u32, Arc<Model>)>> {
-        let cached = name.version.and_then(|it| Some((it, self.0.get(&(db.tenant_id(), name.key.to_string(), it))?.0)));
+        let cached = name.version.and_then(|it| Some((it, self.0.get(&(db.tenant_id(), name.key.to_string(), it))?)));
         if cached.is_some() {
             return Ok(cached);
         }
@@ -59,16 +47,13 @@ impl Models {
 
     pub async fn get(&self, db: &Db, key: &str, version: u32) -> Result<Arc<Model>> {
         let name = (db.tenant_id(), key.to_owned(), version);
-        if let Some((model, _)) = self.0.get(&name) {
-            return Ok(model);
-        }
-        let compile = async {
+        let compile = || async {
             let file = Source::file_of(db, key, version).await?;
             let size = file.len();
             let model = read(file.into()).await?.processes.into_iter().find(|model| model.key() == key);
             Ok((Arc::new(model.ok_or_else(|| Error::internal("a deployed model no longer compiles"))?), size))
         };
-        Ok(Box::pin(self.0.get_or_insert_async::<_, Error>(&name, compile)).await?.0)
+        self.0.get_or_load(&name, compile).await
     }
 }
 
