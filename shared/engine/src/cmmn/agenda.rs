@@ -8,6 +8,7 @@ use super::item::Item;
 use super::plan::{Exit, ItemIndex, OnPart, Transition};
 use super::review::Review;
 use super::{PlanState, event_listener, lifecycle, orphans};
+use crate::model::NodeIndex;
 use crate::run::Run;
 use crate::{Failure, TokenId};
 
@@ -22,11 +23,14 @@ pub(super) enum Change {
     Occur,
     Exit(Exit),
     Terminate,
+    /// It only stood for a collection, which has been spread.
+    Discard,
     Initiate,
     Dismiss,
     /// For the plan model: terminates the listeners that only this item was waiting for.
     DropOrphans {
         of: ItemIndex,
+        stage: TokenId,
         has_ended: bool,
     },
 }
@@ -35,6 +39,7 @@ pub(super) enum Change {
 #[derive(Clone, Copy)]
 pub(super) struct Happening {
     pub(super) source: ItemIndex,
+    pub(super) instance: TokenId,
     pub(super) stage: TokenId,
     pub(super) transition: Transition,
 }
@@ -56,10 +61,12 @@ pub(crate) struct Agenda {
     unsettled: BTreeSet<TokenId>,
     /// By item, the satisfied parts of sentries that forget them after the step.
     pub(super) fleeting: BTreeMap<TokenId, BTreeSet<Arc<str>>>,
-    /// The items that have ended in this step, by case, and those that have completed in it, by stage. Flowable sees
-    /// no others where it looks for ended items.
+    /// The items that have ended in this step, by each stage around them, and those that have completed in it, by
+    /// their own. Flowable sees no others where it looks for ended items.
     ended: BTreeSet<(TokenId, ItemIndex)>,
     pub(super) completed: BTreeSet<(TokenId, ItemIndex)>,
+    /// For a stage in which something happened, it and those around it by definition. They may be gone by the review.
+    lineages: BTreeMap<TokenId, BTreeMap<NodeIndex, TokenId>>,
     /// Instances that were made before the stages around them were announced, and must not take that as news.
     pub(super) early: BTreeSet<TokenId>,
 }
@@ -70,18 +77,39 @@ impl<'a> Run<'a> {
     }
 
     pub(super) fn announce(&mut self, item: Item<'a>, transition: Transition) {
+        let happening = Happening { source: item.index, instance: item.id, stage: item.stage, transition };
+        let happening = item.model.heard.contains(&transition).then_some(happening);
+        if happening.is_some() {
+            self.note_lineage(item);
+        }
+        self.note_change(item, happening);
+    }
+
+    pub(super) fn note_change(&mut self, item: Item<'a>, happening: Option<Happening>) {
         let Some(case) = self.plan_model_of(item.id) else { return };
-        let happening = Happening { source: item.index, stage: item.stage, transition };
-        self.agenda.reviews.push_back((case, item.model.heard.contains(&transition).then_some(happening)));
+        self.agenda.reviews.push_back((case, happening));
         self.agenda.unreviewed.insert(case);
         self.agenda.unsettled.insert(case);
         if self.standing(item.id).is_some_and(|standing| standing.state.has_ended()) {
-            self.agenda.ended.insert((case, item.index));
+            let stages = self.stages_around(item);
+            self.agenda.ended.extend(stages.into_iter().map(|(stage, _)| (stage, item.index)));
         }
     }
 
-    pub(super) fn has_just_ended(&self, case: Item, index: ItemIndex) -> bool {
-        self.agenda.ended.contains(&(case.id, index))
+    pub(super) fn note_lineage(&mut self, item: Item<'a>) {
+        if !self.agenda.lineages.contains_key(&item.stage) {
+            let stages = self.stages_around(item).into_iter().map(|(id, index)| (item.plan.items[index].node, id));
+            self.agenda.lineages.insert(item.stage, stages.collect());
+        }
+    }
+
+    /// The instance of a definition that `stage`, whose lineage was noted, is or was in.
+    pub(super) fn enclosing(&self, stage: TokenId, definition: NodeIndex) -> Option<TokenId> {
+        self.agenda.lineages.get(&stage)?.get(&definition).copied()
+    }
+
+    pub(super) fn has_just_ended(&self, stage: Item, index: ItemIndex) -> bool {
+        self.agenda.ended.contains(&(stage.id, index))
     }
 }
 
@@ -126,8 +154,12 @@ fn apply<'a>(run: &mut Run<'a>, item: Item<'a>, change: Change) -> Result<(), Fa
         Change::Occur => event_listener::occur(run, item),
         Change::Exit(exit) => lifecycle::exit(run, item, exit),
         Change::Terminate => lifecycle::end(run, item, Transition::Terminate, false),
+        Change::Discard => {
+            lifecycle::discard(run, item);
+            Ok(())
+        }
         Change::Initiate => event_listener::initiate(run, item),
         Change::Dismiss => event_listener::dismiss(run, item),
-        Change::DropOrphans { of, has_ended } => orphans::drop_all(run, item, of, has_ended),
+        Change::DropOrphans { of, stage, has_ended } => orphans::drop_all(run, item, of, stage, has_ended),
     }
 }

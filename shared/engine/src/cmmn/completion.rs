@@ -49,8 +49,9 @@ fn claim<'a>(run: &mut Run<'a>, item: Item<'a>) -> Result<Claim, Failure> {
         return Ok(Claim::Obstacle);
     }
     if item.follows(run, &control.required)? {
-        // One that repeats is required only once.
-        let is_met = has_completed(run, item) && repetition::holds(run, item)?;
+        // One that repeats is required only once, but each element of a collection is work of its own.
+        let is_element = item.model.has_collection() && item.state == PlanState::Enabled;
+        let is_met = !is_element && has_completed(run, item) && repetition::holds(run, item)?;
         return Ok(if is_met { Claim::Optional } else { Claim::Obstacle });
     }
     let is_neutral = control.ignored == Ignored::IfNotStarted

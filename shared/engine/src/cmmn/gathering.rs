@@ -44,6 +44,14 @@ pub(super) fn conclude<'a>(run: &mut Run<'a>, item: Item<'a>) -> Result<(), Fail
     Ok(())
 }
 
+/// `item` has spread an empty collection, so no instance will end to publish the lists.
+pub(super) fn conclude_empty<'a>(run: &mut Run<'a>, item: Item<'a>) -> Result<(), Failure> {
+    if item.model.aggregations().is_empty() || run.has_twins(item, 1, |state| !state.awaits_entry())? {
+        return Ok(());
+    }
+    publish(run, item, Vec::new(), false)
+}
+
 /// An overview also has an entry for each instance that is running, as far as one can be made yet.
 pub(super) fn refresh_overviews<'a>(run: &mut Run<'a>, items: &[Item<'a>]) -> Result<(), Failure> {
     let mut running = BTreeMap::new();

@@ -7,7 +7,7 @@ use super::plan::{ItemIndex, PLAN_MODEL, Plan, PlanItem, Role, Rule};
 use super::{PlanState, Standing};
 use crate::model::{Node, mismatch};
 use crate::run::{Path, Run};
-use crate::tokens::{Token, TokenKind};
+use crate::tokens::TokenKind;
 use crate::{Failure, TokenId};
 
 /// What looking at one item costs a step's budget.
@@ -86,12 +86,39 @@ impl<'a> Run<'a> {
         Ok(items)
     }
 
-    /// Those of one plan item, anywhere in the case.
-    pub(super) fn instances_of(&mut self, case: Item<'a>, index: ItemIndex) -> Result<Vec<Item<'a>>, Failure> {
-        self.spend(case.node, self.state.tokens.len())?;
-        let is_one = |token: &Token| token.standing().is_some_and(|it| it.item == case.plan.items[index].id);
-        let tokens = self.state.tokens.iter().filter(|(_, token)| token.instance == case.stage && is_one(token));
-        tokens.filter_map(|(id, _)| self.item(id).transpose()).collect()
+    /// Those of one plan item, at any depth in an instance of a stage.
+    pub(super) fn instances_of(&mut self, stage: Item<'a>, index: ItemIndex) -> Result<Vec<Item<'a>>, Failure> {
+        self.items_below(stage, |it| it == index)
+    }
+
+    /// Oldest first. Those of a called case are not among them.
+    pub(super) fn items_below(
+        &mut self,
+        stage: Item<'a>,
+        is_wanted: impl Fn(ItemIndex) -> bool,
+    ) -> Result<Vec<Item<'a>>, Failure> {
+        let (mut pending, mut found, mut visits) = (vec![stage.id], Vec::new(), 0);
+        while let Some(parent) = pending.pop() {
+            for id in self.state.tokens.work(parent) {
+                let Some(index) = self.index_of(stage.plan, id) else { continue };
+                visits += 1;
+                found.extend(is_wanted(index).then_some(id));
+                pending.extend(matches!(stage.plan.role(index), Role::Stage { .. }).then_some(id));
+            }
+        }
+        self.spend(stage.node, visits)?;
+        found.sort();
+        found.into_iter().filter_map(|id| self.item(id).transpose()).collect()
+    }
+
+    /// The instances of the stages that it is in, innermost first.
+    pub(super) fn stages_around(&self, item: Item) -> Vec<(TokenId, ItemIndex)> {
+        let scopes = self.state.tokens.scopes(item.id).skip(1);
+        scopes.filter_map(|(id, _)| Some((id, self.index_of(item.plan, id)?))).collect()
+    }
+
+    fn index_of(&self, plan: &Plan, id: TokenId) -> Option<ItemIndex> {
+        plan.by_id.get(&self.standing(id)?.item).copied()
     }
 
     /// Whether its stage has at least `count` other instances of its plan item that are in a `wanted` state.

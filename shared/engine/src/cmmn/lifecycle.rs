@@ -45,9 +45,11 @@ pub(super) fn add<'a>(
     };
     let id = run.open(Path { node, scope: stage, locals }, TokenKind::PlanItem(standing.into()))?;
     let item = Item { id, stage, state, index, model, node, plan };
-    if let Some(case) = model.is_dependent.then(|| run.plan_model_of(id)).flatten() {
+    if model.is_dependent {
         let count = repetition::count(run, item);
-        run.amend(case, |case| case.created.insert(model.id.clone(), count));
+        for (stage, _) in run.stages_around(item) {
+            run.amend(stage, |stage| stage.created.insert(model.id.clone(), count));
+        }
     }
     notify(run, item, None, state).map(|()| item)
 }
@@ -209,6 +211,13 @@ pub(super) fn end<'a>(run: &mut Run<'a>, item: Item<'a>, by: Transition, may_rep
     }
     run.close(item.id, ending);
     Ok(())
+}
+
+/// No work ends with it, so no sentry or listener is told.
+pub(super) fn discard<'a>(run: &mut Run<'a>, item: Item<'a>) {
+    run.amend(item.id, |standing| standing.state = PlanState::Terminated);
+    run.note_change(item, None);
+    run.close(item.id, Ending::Cancelled);
 }
 
 /// An item goes with its stage, its case or its case's caller. Does nothing for any other token.

@@ -78,6 +78,8 @@ pub(super) struct PlanItem {
     /// The items that it can start although their stage has not created them, being outside of it.
     pub(super) dependents: Vec<ItemIndex>,
     pub(super) is_dependent: bool,
+    /// One stage can have several instances of its definition: it repeats, or another item uses that too.
+    pub(super) multiplies: bool,
 }
 
 #[derive(Debug, Default)]
@@ -215,6 +217,10 @@ impl Role {
 impl PlanItem {
     pub(super) fn repetition(&self) -> Option<&Repetition> {
         self.control.repetition.as_deref()
+    }
+
+    pub(super) fn has_collection(&self) -> bool {
+        self.repetition().is_some_and(|it| it.collection.is_some())
     }
 
     pub(super) fn aggregations(&self) -> &[Aggregation] {

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::agenda::Change;
 use super::item::Item;
 use super::plan::{Collection, PlanItem, Role, Transition};
-use super::{PlanState, lifecycle, sentry};
+use super::{PlanState, gathering, lifecycle, sentry};
 use crate::history::Ending;
 use crate::run::Run;
 use crate::{Failure, Variables};
@@ -106,9 +106,12 @@ fn spread<'a>(run: &mut Run<'a>, item: Item<'a>, collection: &Collection) -> Res
         let instance = lifecycle::add(run, item.plan, item.stage, item.index, PlanState::Available, locals)?;
         run.plan(instance.id, Change::Activate);
     }
+    if !starts_any {
+        gathering::conclude_empty(run, item)?;
+    }
     sentry::forget(run, item);
     if !stays {
-        run.plan(item.id, Change::Terminate);
+        run.plan(item.id, Change::Discard);
     }
     Ok(starts_any)
 }

@@ -2,7 +2,7 @@
 
 use super::agenda::{Change, Happening};
 use super::item::Item;
-use super::plan::{Ignored, Role, Rule, Transition};
+use super::plan::{Criterion, Ignored, Role, Rule, Transition};
 use super::{PlanState, completion, crossing, event_listener, gathering, reconsider, repetition, sentry};
 use crate::run::Run;
 use crate::{Failure, TokenId};
@@ -57,8 +57,8 @@ impl Review {
 
     fn enters<'a>(self, run: &mut Run<'a>, item: Item<'a>) -> Result<bool, Failure> {
         let criteria = &item.model.entries;
-        let happening =
-            self.happening.filter(|it| it.transition != Transition::Create || !run.agenda.early.contains(&item.id));
+        let is_news = |it: &Happening| it.transition != Transition::Create || !run.agenda.early.contains(&item.id);
+        let happening = self.named_in(item, criteria).filter(|it| is_news(it) && sentry::concerns(run, *it, item));
         if matches!(item.role(), Role::EventListener { .. })
             || !criteria.is_empty() && sentry::first_satisfied(run, item, criteria, happening)?.is_none()
         {
@@ -68,8 +68,13 @@ impl Review {
     }
 
     fn exits<'a>(self, run: &mut Run<'a>, item: Item<'a>) -> Result<bool, Failure> {
-        let criterion = sentry::first_satisfied(run, item, &item.model.exits, self.happening)?;
+        let happening = self.named_in(item, &item.model.exits).filter(|it| sentry::concerns_exit(run, *it, item));
+        let criterion = sentry::first_satisfied(run, item, &item.model.exits, happening)?;
         Ok(criterion.map(|criterion| run.plan(item.id, Change::Exit(criterion.exit))).is_some())
+    }
+
+    fn named_in(self, item: Item, criteria: &[Criterion]) -> Option<Happening> {
+        self.happening.filter(|it| item.plan.on_parts(criteria).any(|part| it.is(part)))
     }
 
     fn is_at_work<'a>(self, run: &mut Run<'a>, item: Item<'a>) -> Result<bool, Failure> {

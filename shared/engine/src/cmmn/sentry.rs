@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::agenda::Happening;
 use super::item::Item;
-use super::plan::{Criterion, OnPart, Sentry};
-use crate::Failure;
+use super::plan::{Criterion, ItemIndex, OnPart, Plan, Sentry};
 use crate::code::Code;
 use crate::run::Run;
+use crate::{Failure, TokenId};
 
-/// The first of `criteria` to be satisfied. `owner` remembers the parts that have happened.
+/// The first of `criteria` to be satisfied, given a happening that concerns `owner`, which remembers the parts that have happened.
 pub(super) fn first_satisfied<'a>(
     run: &mut Run<'a>,
     owner: Item<'a>,
@@ -31,7 +31,7 @@ fn is_satisfied<'a>(
     happening: Option<Happening>,
 ) -> Result<bool, Failure> {
     run.spend(owner.node, 1 + sentry.on.len())?;
-    let happens = |part: &OnPart| happening.is_some_and(|it| it.is(part) && concerns(it, owner));
+    let happens = |part: &OnPart| happening.is_some_and(|it| it.is(part));
     // A sentry of one part has nothing to remember.
     match (&sentry.on[..], &sentry.condition) {
         ([only], None) => return Ok(happens(only)),
@@ -49,9 +49,26 @@ fn is_satisfied<'a>(
     Ok(all_happened && remembers(run, owner, key))
 }
 
-/// In a stage that repeats, an item hears only the siblings of its own instance of that stage.
-fn concerns(happening: Happening, owner: Item) -> bool {
-    owner.plan.items[happening.source].parent != owner.model.parent || happening.stage == owner.stage
+/// Whether it happened in the same instance of the nearest stage that is around both its source and `item`.
+pub(super) fn concerns(run: &Run, happening: Happening, item: Item) -> bool {
+    let mut stages = run.stages_around(item).into_iter();
+    stages.find_map(|(id, index)| is_from(run, happening, item.plan, id, index)).unwrap_or(true)
+}
+
+/// The same for the items in `stage`, which need not exist yet.
+pub(super) fn concerns_inside(run: &Run, happening: Happening, stage: Item) -> bool {
+    is_from(run, happening, stage.plan, stage.id, stage.index).unwrap_or_else(|| concerns(run, happening, stage))
+}
+
+/// A stage is not left for what happens inside another of its instances.
+pub(super) fn concerns_exit(run: &Run, happening: Happening, item: Item) -> bool {
+    run.enclosing(happening.stage, item.model.node).map_or_else(|| concerns(run, happening, item), |id| id == item.id)
+}
+
+/// `None` if the source is neither an instance of this stage nor in one.
+fn is_from(run: &Run, happening: Happening, plan: &Plan, stage: TokenId, index: ItemIndex) -> Option<bool> {
+    let itself = (happening.source == index).then_some(happening.instance);
+    itself.or_else(|| run.enclosing(happening.stage, plan.items[index].node)).map(|id| id == stage)
 }
 
 /// As in Flowable, anything but true is false, so that `${var:get(x)}` can wait for `x`.

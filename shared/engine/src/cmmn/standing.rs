@@ -89,8 +89,8 @@ pub(crate) struct Standing {
     /// Of a stage: its repeating items that have completed at least once.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub(super) completed: BTreeSet<Arc<str>>,
-    /// Of the plan model: the items that can be started from outside their stage, and have had an instance, each with
-    /// the repetition counter of its last.
+    /// Of a stage: the items at any depth in it that can be started from outside their own, and have had an instance,
+    /// each with the repetition counter of its last.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(super) created: BTreeMap<Arc<str>, u64>,
     /// Of a stage: what the completed instances of each item gave to its aggregations.

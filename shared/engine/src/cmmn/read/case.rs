@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use esteira_expr::excerpt;
 
-use super::{control, criteria, definitions, nesting};
+use super::{control, criteria, definitions, guards, nesting};
 use crate::cmmn::plan::{ItemIndex, PLAN_MODEL, Plan, PlanItem, Role};
 use crate::elements::Kind;
 use crate::evaluate::identifier;
@@ -72,7 +72,7 @@ impl<'x> Builder<'_, 'x> {
             for child in container.children() {
                 match child.tag() {
                     "documentation" | "extensionElements" | "planItem" | "defaultControl" | "planningTable" => {}
-                    "exitCriterion" if container == plan_model => {}
+                    "exitCriterion" if container == plan_model => guards::check(self.reader, child),
                     "sentry" => self.sentries.push(child),
                     tag => {
                         self.define(child);
@@ -92,6 +92,7 @@ impl<'x> Builder<'_, 'x> {
         if self.definitions.insert(id, (element, None)).is_some() {
             return self.reader.duplicate(element);
         }
+        guards::check_definition(self.reader, element);
         if is_fragment(element) {
             return None;
         }
@@ -115,6 +116,7 @@ impl<'x> Builder<'_, 'x> {
         let (mut pending, mut found): (Vec<_>, _) = (items_of(stage).collect(), Vec::new());
         while let Some(element) = pending.pop() {
             self.items.extend(element.attribute("id").filter(|id| !self.items.contains_key(id)).map(|id| (id, None)));
+            guards::check(self.reader, element);
             match self.definition_of(element) {
                 Some((_, Some(node))) => found.extend(self.item(element, node)),
                 Some((fragment, None)) if is_fragment(fragment) && self.may_unfold(element, fragment) => {

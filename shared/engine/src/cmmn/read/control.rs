@@ -2,7 +2,7 @@
 
 use esteira_expr::{excerpt, to_text};
 
-use super::choice;
+use super::{choice, guards};
 use crate::cmmn::plan::{Collection, Control, Ignored, Repetition, Role, Rule};
 use crate::elements::aggregation;
 use crate::read::{Element, Reader};
@@ -20,6 +20,7 @@ pub(super) fn read<'x>(reader: &mut Reader<'x>, item: Element<'x>, role: &Role) 
     let Some(control) = item.child("itemControl") else { return Control::default() };
     let [neutral, parent] =
         ["completionNeutralRule", "parentCompletionRule"].map(|it| reader.extensions(control, it).pop());
+    neutral.into_iter().for_each(|it| guards::check(reader, it));
     let ignored = parent.and_then(|it| choice(reader, it, it.attribute("type"), &PARENT_COMPLETION));
     Control {
         required: conditional(reader, control.child("requiredRule")),
@@ -32,7 +33,7 @@ pub(super) fn read<'x>(reader: &mut Reader<'x>, item: Element<'x>, role: &Role) 
 
 fn conditional(reader: &mut Reader, element: Option<Element>) -> Rule {
     let Some(element) = element else { return Rule::Never };
-    rule(reader, element, element.child("condition").and_then(Element::text).as_deref())
+    rule(reader, element, guards::condition_of(element).and_then(Element::text).as_deref())
 }
 
 /// A rule with no condition always applies.
@@ -55,10 +56,17 @@ fn repetition<'x>(reader: &mut Reader<'x>, element: Element<'x>, role: &Role) ->
     if matches!(role, Role::EventListener { .. }) && (source.is_some() || !aggregations.is_empty()) {
         reader.error::<()>(element, "unsupported_construct", "um event listener não repete por coleção nem agrega");
     }
+    let (condition, most) = (conditional(reader, Some(element)), most(reader, element));
+    let is_conditional = matches!(&condition, Rule::When(it) if !matches!(it.source(), "true" | "${true}" | "#{true}"));
+    if source.is_some() && (is_conditional || most.is_some()) {
+        let cause = "com collectionVariable todos os elementos começam de uma vez, sem condição nem maxInstanceCount; \
+                     filtre a lista ou use um critério de entrada";
+        reader.error::<()>(element, "unsupported_construct", cause);
+    }
     Repetition {
-        condition: conditional(reader, Some(element)),
+        condition,
         counter: has_counter.then(|| counter.unwrap_or_else(|| "repetitionCounter".into())),
-        most: most(reader, element),
+        most,
         collection: source.map(|source| Collection { source, element: item, index }),
         aggregations,
     }

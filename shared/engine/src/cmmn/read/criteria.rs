@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use esteira_expr::excerpt;
 
 use super::case::Builder;
-use super::choice;
+use super::{choice, guards};
 use crate::cmmn::plan::{Criterion, Exit, ExitOutcome, ExitReach, OnPart, Role, Sentry, Transition};
 use crate::read::{Element, Reader};
 
@@ -49,6 +49,7 @@ pub(super) fn read_all(builder: &mut Builder) {
         if by_id.insert(id, builder.plan.sentries.len()).is_some() {
             builder.reader.duplicate::<()>(element);
         }
+        guards::check(builder.reader, element);
         let sentry = sentry(builder, element, id);
         builder.plan.sentries.push(sentry);
         builder.reader.report_leftovers(element);
@@ -62,6 +63,13 @@ pub(super) fn read_all(builder: &mut Builder) {
             let cause = "um event listener ignora critérios de entrada, como no Flowable; use availableCondition";
             builder.reader.warn(element, "ignored_setting", cause);
             entries.clear();
+        }
+        let most = builder.plan.items[index].repetition().and_then(|it| it.most);
+        if let Some(most) = most.filter(|_| builder.plan.on_parts(&entries).next().is_some()) {
+            let cause = format!(
+                "com maxInstanceCount=\"{most}\", um evento que chega com o item no limite é descartado, como no Flowable"
+            );
+            builder.reader.warn(element, "events_dropped", cause);
         }
         let item = &mut builder.plan.items[index];
         (item.entries, item.exits) = (entries, exits);
@@ -84,7 +92,7 @@ fn sentry<'x>(builder: &mut Builder<'_, 'x>, element: Element<'x>, id: &str) -> 
     let parts = element.children().filter(|child| child.tag().ends_with("OnPart")).enumerate();
     let on = parts.filter_map(|(position, part)| on_part(builder, part, format!("{id}#{position}"))).collect();
     let reader = &mut *builder.reader;
-    let condition = element.child("ifPart").and_then(|it| reader.condition(it.child("condition")?));
+    let condition = element.child("ifPart").and_then(|it| reader.condition(guards::condition_of(it)?));
     let mode = reader.setting(element, "triggerMode");
     let is_forgetful = choice(reader, element, mode, &[("default", false), ("onEvent", true)]).unwrap_or_default();
     Sentry { on, condition: condition.map(|condition| (id.into(), condition)), is_forgetful }

@@ -4,6 +4,7 @@ mod case;
 mod control;
 mod criteria;
 mod definitions;
+mod guards;
 mod nesting;
 
 use crate::model::Model;

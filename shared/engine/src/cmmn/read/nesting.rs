@@ -1,6 +1,6 @@
 //! Which stage each plan item is in, and which other items its criteria name.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::case::Builder;
 use crate::cmmn::plan::{ItemIndex, PLAN_MODEL, Plan};
@@ -18,13 +18,20 @@ pub(super) fn resolve(builder: &mut Builder) {
         // Several items may use one stage. What is in it then counts as being in the first of them.
         let mut seen = BTreeSet::new();
         for stage in std::mem::take(&mut level) {
-            let members =
-                if seen.insert(plan.items[stage].node) { plan.role(stage).members().to_vec() } else { Vec::new() };
-            for member in members {
+            let node = plan.items[stage].node;
+            if !seen.insert(node) {
+                continue;
+            }
+            for member in plan.definitions[node].role.members().iter().copied() {
                 plan.items[member].parent.get_or_insert(stage);
                 level.insert(member);
             }
         }
+    }
+    let mut uses = BTreeMap::new();
+    plan.items.iter().for_each(|item| *uses.entry(item.node).or_insert(0) += 1);
+    for item in &mut plan.items {
+        item.multiplies = item.repetition().is_some() || uses.get(&item.node) != Some(&1);
     }
     let criteria = plan.items.iter().flat_map(|item| item.entries.iter().chain(&item.exits));
     match level.first() {

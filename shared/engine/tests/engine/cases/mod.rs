@@ -1,6 +1,7 @@
 mod builder;
 mod completion;
 mod generated;
+mod instances;
 mod listeners;
 mod reading;
 mod repetition;

@@ -57,6 +57,59 @@ fn what_cannot_run_is_refused_and_named() {
 }
 
 #[test]
+fn a_guard_that_is_not_understood_is_refused() {
+    let entering = |parts: &str| plan().human("a").enters(parts);
+    let ruled = |rule: &str| plan().human("a").rule(rule);
+    let placed = |attributes: &str, content: &str| {
+        plan().raw(&format!("<planItem id='x' definitionRef='a' {attributes}>{content}</planItem><humanTask id='a'/>"))
+    };
+    let (unread, empty) = ("unsupported_construct at a.s0", "invalid_expression at a.s0");
+    let both = format!("{unread}, {empty}");
+    for (model, expected) in [
+        (entering("<ifPart><condition body='${false}'/></ifPart>"), both.as_str()),
+        (entering("<ifPart><conditionExpression>${false}</conditionExpression></ifPart>"), both.as_str()),
+        (entering("<ifPart><condition> </condition></ifPart>"), empty),
+        (entering("<ifPart><condition><body/></condition></ifPart>"), empty),
+        (entering("<ifPart/>"), empty),
+        (entering("<ifPart>${false}</ifPart>"), unread),
+        (entering("<ifPart><condition>${false}<body>${true}</body></condition></ifPart>"), unread),
+        (entering(&(when("true") + &when("false"))), unread),
+        (entering("<onPart sourceRef='a.i'/>"), unread),
+        (placed("entryCriteriaRefs='s'", ""), "unsupported_construct at x"),
+        (placed("", "<entryCriteria sentryRef='s'/>"), "unsupported_construct at x"),
+        (placed("", "<manualActivationRule/>"), "unsupported_construct at x"),
+        (plan().add("humanTask", "a", "", "<entryCriterion sentryRef='s'/>"), "unsupported_construct at a"),
+        (plan().add("humanTask", "a", "", "<manualActivationRule/>"), "unsupported_construct at a"),
+        (plan().add("stage", "a", "exitCriteriaRefs='s'", ""), "unsupported_construct at a"),
+        (ruled("<repetitionRule>${false}</repetitionRule>"), "unsupported_construct at a.i"),
+        (ruled("<repetitionRule><condition/></repetitionRule>"), "invalid_expression at a.i"),
+    ] {
+        assert_eq!(summary(model, Severity::Error), expected);
+    }
+}
+
+#[test]
+fn a_condition_may_be_in_a_body() {
+    let condition = "<condition><body>${ok}</body></condition>";
+    let model = plan().human("a").enters(&format!("<ifPart>{condition}</ifPart>"));
+    let model = model.human("b").rule(&format!("<manualActivationRule>{condition}</manualActivationRule>"));
+    let items = |ok| model.run_with(json!({"ok": ok})).items();
+    assert_eq!([false, true].map(items), ["a:available b:active", "a:active b:enabled"]);
+}
+
+#[test]
+fn a_limit_on_repetition_is_never_ignored_in_silence() {
+    let each = |attributes, condition| {
+        plan().human("a").repeats(&format!("flowable:collectionVariable='notes' {attributes}"), condition)
+    };
+    for model in [each("flowable:maxInstanceCount='1'", "true"), each("", "note > 1")] {
+        assert_eq!(summary(model, Severity::Error), "unsupported_construct at a.i");
+    }
+    let limited = plan().listener("x").human("a").repeats("flowable:maxInstanceCount='1'", "true");
+    assert_eq!(summary(limited.enters(&on("x.occur")), Severity::Warning), "events_dropped at a.i");
+}
+
+#[test]
 fn what_flowable_ignores_is_a_warning() {
     for (model, expected) in [
         (plan().listener("x").human("a").enters(&on("x.complete")), "never_happens at a.s0"),

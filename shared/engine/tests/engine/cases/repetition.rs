@@ -50,6 +50,30 @@ fn an_aggregation_keeps_each_instances_variables_apart_and_in_order() {
 }
 
 #[test]
+fn an_empty_collection_aggregates_to_an_empty_list() {
+    let rule = format!(
+        "<repetitionRule {EACH}><extensionElements><flowable:variableAggregation target='checks'>
+        <variable source='note'/></flowable:variableAggregation></extensionElements></repetitionRule>"
+    );
+    let case = plan().human("a").rule(&rule).run_with(json!({"notes": []}));
+    assert_eq!((case.state.status(), &case.variables()["checks"]), (Status::Completed, &json!([])));
+}
+
+#[test]
+fn spreading_a_collection_terminates_nothing() {
+    let model = plan().human("a").repeats(EACH, "true").human("undo").enters(&on("a.terminate"));
+    assert_eq!(model.run_with(json!({"notes": [7, 8]})).pending(), "a a");
+}
+
+#[test]
+fn a_required_collection_requires_every_element() {
+    let inside = plan().human("a").repeats(EACH, "true").required().manual();
+    let mut case = plan().stage("s", "autoComplete='true'", inside).run_with(json!({"notes": [7, 8]}));
+    assert_eq!(case.trigger("a").complete("a").items(), "s:active a:enabled");
+    assert_eq!(case.trigger("a").complete("a").state.status(), Status::Completed);
+}
+
+#[test]
 fn an_item_can_ask_whether_it_has_completed_before() {
     let by_hand = "<manualActivationRule><condition>${cmmn:isPlanItemCompleted()}</condition></manualActivationRule>";
     let mut case = plan().human("a").repeats("", "true").rule(by_hand).run();
