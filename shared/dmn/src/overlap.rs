@@ -2,9 +2,11 @@
 //! overlap, but for some pairs of negations.
 
 use std::cmp::Ordering;
+use std::collections::BTreeMap;
 
 use jiff::tz::TimeZone;
 
+use crate::Sheet;
 use crate::feel::ast::{Comparison, Node, Tests};
 use crate::feel::operators::order;
 use crate::feel::value::Value;
@@ -24,7 +26,7 @@ struct Accepted {
 }
 
 /// The first pairs of rules that overlap, by position. `work` is how many intervals may still be compared.
-pub(crate) fn find<'a>(rules: impl Iterator<Item = &'a [String]>, work: &mut usize) -> Vec<(usize, usize)> {
+pub(crate) fn find(sheet: &Sheet, work: &mut usize) -> Vec<(usize, usize)> {
     let mut names = Names::default();
     let mut read = |cell: &String| {
         // JUEL's simple cells are FEEL's, but for the sign of equality and the quotes.
@@ -32,9 +34,16 @@ pub(crate) fn find<'a>(rules: impl Iterator<Item = &'a [String]>, work: &mut usi
         let cell = if cell.starts_with('\'') { cell.replace('\'', "\"") } else { cell.to_owned() };
         accepted(&Parser::new(&cell, &mut names).ok()?.whole_tests().ok()?)
     };
-    let rules = rules
-        .enumerate()
-        .filter_map(|(index, cells)| Some((index, cells.iter().map(&mut read).collect::<Option<_>>()?)));
+    // Columns of one expression, such as a band's two ends, are judged as one.
+    let mut merged = |cells: &[String]| {
+        let mut by_input = BTreeMap::<_, Accepted>::new();
+        for (column, cell) in sheet.inputs.iter().zip(cells) {
+            let (cell, earlier) = (read(cell)?, by_input.remove(&column.name));
+            by_input.insert(&column.name, if let Some(earlier) = earlier { earlier.and(cell)? } else { cell });
+        }
+        Some(by_input.into_values().collect())
+    };
+    let rules = sheet.rules.iter().enumerate().filter_map(|(index, rule)| Some((index, merged(&rule.inputs)?)));
     let rules: Vec<(usize, Vec<Accepted>)> = rules.collect();
     let mut pairs = Vec::new();
     for (position, (later, cells)) in rules.iter().enumerate() {
@@ -81,6 +90,22 @@ fn accepted(tests: &Tests) -> Option<Accepted> {
 }
 
 impl Accepted {
+    /// What both accept, where that is simple to say.
+    fn and(self, other: Self) -> Option<Self> {
+        let is_anything = |it: &Self| it.is_complement && it.intervals.is_empty();
+        match (&self.intervals[..], &other.intervals[..]) {
+            _ if is_anything(&self) => Some(other),
+            _ if is_anything(&other) => Some(self),
+            ([a], [b]) if !self.is_complement && !other.is_complement => {
+                let low = if b.0.is_some() && reaches(&a.0, &b.0) { &b.0 } else { &a.0 };
+                let high = if b.1.is_some() && reaches(&b.1, &a.1) { &b.1 } else { &a.1 };
+                let intervals = reaches(low, high).then(|| Interval(low.clone(), high.clone())).into_iter().collect();
+                Some(Self { is_complement: false, intervals })
+            }
+            _ => None,
+        }
+    }
+
     fn intersects(&self, other: &Self) -> bool {
         let (own, others) = (&self.intervals, &other.intervals);
         match (self.is_complement, other.is_complement) {

@@ -39,7 +39,7 @@ impl Reader {
     }
 
     fn warn_of_overlaps(&mut self, sheet: &Sheet) {
-        for (first, second) in overlap::find(sheet.rules.iter().map(|it| &*it.inputs), &mut self.overlap_work) {
+        for (first, second) in overlap::find(sheet, &mut self.overlap_work) {
             let rules = format!("as regras {} e {}", first + 1, second + 1);
             self.warn("overlapping_rules", format!("{rules} se sobrepõem, o que a política UNIQUE não admite"));
         }

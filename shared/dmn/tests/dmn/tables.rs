@@ -204,3 +204,20 @@ fn a_decimal_comma_is_a_warning() {
         assert_eq!(warnings.iter().any(|it| it.code == "decimal_comma"), is_suspect, "{cell}");
     }
 }
+
+#[test]
+fn a_band_written_in_two_columns_overlaps_only_if_it_does() {
+    let cell = |tag, text: &str| format!("<{tag}><text><![CDATA[{text}]]></text></{tag}>");
+    let rule = |low, high| {
+        format!("<rule>{}{}{}</rule>", cell("inputEntry", low), cell("inputEntry", high), cell("outputEntry", "1"))
+    };
+    let inputs = format!("<input>{}</input>", cell("inputExpression", "n")).repeat(2);
+    for (next, warnings) in [(">= 10", 0), (">= 9", 1), ("-", 1)] {
+        let rules = rule(">= 0", "< 10") + &rule(next, "< 20");
+        let file = file(
+            "",
+            &format!("<decision id='d'><decisionTable>{inputs}<output name='o'/>{rules}</decisionTable></decision>"),
+        );
+        assert_eq!(esteira_dmn::read(file.as_bytes()).unwrap().warnings.len(), warnings, "{next}");
+    }
+}
