@@ -26,7 +26,7 @@ def call(server, step):
     except (OSError, http.client.HTTPException) as error:
         raise BenchError(f"{step.method} {step.path}: {error!r}") from error
     expect(f"{step.method} {step.path} answered {text[:500]}; its status", answer.status, step.status)
-    return json.loads(text)
+    return json.loads(text or "null")
 
 
 def model(name):

@@ -1,9 +1,11 @@
 """Calls, jobs, scripts, messages and signals, and instances that are large."""
 
+import time
+
 from .. import report
 from ..chains import chain, counting, repeated
 from ..checks import expect, wait_until
-from ..load import Step, load, random_text, sample
+from ..load import Step, Work, load, random_text, sample
 from ..tenant import RUNNING, fresh_tenant, model
 
 ASYNC = 'flowable:async="true"'
@@ -63,8 +65,9 @@ def signals(_options):
         catch = ("intermediateCatchEvent", "", '<signalEventDefinition signalRef="go"/>')
         with fresh_tenant(chain("listening", catch)) as tenant:
             tenant.fill(tenant.starting("listening", "RUNNING"), listeners)
-            send = Step("POST", "/api/a/signals", tenant.token, {"name": "go"}, 202)
-            work = whole(load(tenant.server, [send], count=1, connections=1, settle=tenant.until_all_have_ended))
+            began, cpu_before = time.monotonic(), tenant.server.cpu_seconds()
+            tenant.until_all_have_ended(tenant.post("/api/a/signals", {"name": "go"}, 202))
+            work = whole(Work(1, time.monotonic() - began, tenant.server.cpu_seconds() - cpu_before))
             tenant.expect_instances(ended=listeners)
             return work
 
